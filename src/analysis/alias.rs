@@ -1,0 +1,194 @@
+//! Which memory a pointer may reach, and whether two pointers may overlap.
+//!
+//! Compilers rarely write `Aliased`, so buffers are assumed to overlap unless they are `Restrict`.
+
+use smallvec::SmallVec;
+use spirv::{BuiltIn, Decoration, ExecutionModel, Op, StorageClass};
+
+use crate::ir::{Flags, Id, IdMap, Memory, Module, Shape};
+
+#[derive(Clone, Copy, Default)]
+pub struct Access {
+    /// The pointer that this one is an access chain into: a variable, if that is known.
+    pub root: Id,
+    /// Empty if nothing can write there.
+    pub memory: Memory,
+    /// Every access must happen, once and in place.
+    pub is_volatile: bool,
+    /// The root is a variable that no other variable overlaps.
+    is_exclusive: bool,
+}
+
+pub struct Aliasing {
+    globals: IdMap<Access>,
+    /// Where a pointer of unknown origin may reach something volatile.
+    volatile: Memory,
+}
+
+#[inline]
+pub fn root_of(module: &Module, pointer: Id) -> Id {
+    let mut pointer = module.resolve(pointer);
+    while module[pointer].is_access_chain() || module[pointer].op == Op::CopyObject {
+        pointer = module.resolve(module.arg(pointer, 0));
+    }
+    pointer
+}
+
+impl Aliasing {
+    pub fn new(module: &Module) -> Self {
+        let mut aliasing = Self { globals: IdMap::default(), volatile: Memory::empty() };
+        for id in module.ids().filter(|&id| module[id].is(Flags::VOLATILE)) {
+            let is_local =
+                matches!(module.storage_class(id), Some(StorageClass::Function | StorageClass::Private));
+            aliasing.volatile |= if is_local { Memory::all() } else { Memory::SHARED };
+        }
+        for &id in module.globals.iter().filter(|&&id| module[id].op == Op::Variable) {
+            aliasing.globals[id] = global_access(module, id);
+        }
+        aliasing
+    }
+
+    #[inline]
+    pub fn access(&self, module: &Module, pointer: Id) -> Access {
+        let root = root_of(module, pointer);
+        let inst = &module[root];
+        match inst.op {
+            Op::Variable if inst.is(Flags::GLOBAL) => self.globals[root],
+            Op::Variable => {
+                let is_volatile = inst.is(Flags::VOLATILE);
+                Access { root, memory: one_of(Memory::FUNCTION, root), is_volatile, is_exclusive: true }
+            }
+            op => {
+                let class = module.storage_class(root).unwrap_or(StorageClass::Generic);
+                let is_parameter = op == Op::FunctionParameter && class == StorageClass::Function;
+                let memory = if is_parameter { Memory::PARAMETER } else { class_memory(class) };
+                let is_volatile = self.volatile.intersects(memory) || class == StorageClass::Input;
+                Access { root, memory, is_volatile, is_exclusive: false }
+            }
+        }
+    }
+
+    pub fn is_volatile_image(&self, module: &Module, image: Id) -> bool {
+        let root = if module[image].op == Op::Load { root_of(module, module.arg(image, 0)) } else { image };
+        if module[root].op == Op::Variable
+            && module.storage_class(root) == Some(StorageClass::UniformConstant)
+        {
+            module[root].is(Flags::VOLATILE)
+        } else {
+            !self.volatile.is_empty()
+        }
+    }
+
+    pub fn may_overlap(&self, module: &Module, a: Id, b: Id) -> bool {
+        let (first, second) = (self.access(module, a), self.access(module, b));
+        if first.root != second.root {
+            return first.memory.intersects(second.memory) && !(first.is_exclusive && second.is_exclusive);
+        }
+        let (a, b) = (path_of(module, a), path_of(module, b));
+        // Two elements of a descriptor array may be the same buffer, at any offset.
+        let is_buffer_array = first.memory.intersects(Memory::DEVICE)
+            && module[first.root].is_variable()
+            && matches!(module.shape(module.pointee(first.root)), Shape::Array { .. });
+        if is_buffer_array && a.first() != b.first() {
+            return true;
+        }
+        let differ = |(&x, &y): (&Id, &Id)| {
+            module.constant_index(x).zip(module.constant_index(y)).is_some_and(|(x, y)| x != y)
+        };
+        !a.iter().zip(&b).any(differ)
+    }
+}
+
+/// The indices from the root to the pointer.
+fn path_of(module: &Module, mut pointer: Id) -> SmallVec<[Id; 8]> {
+    let mut path = SmallVec::new();
+    while module[pointer].is_access_chain() || module[pointer].op == Op::CopyObject {
+        path.insert_from_slice(0, &module.args(pointer)[1..]);
+        pointer = module.resolve(module.arg(pointer, 0));
+    }
+    path
+}
+
+fn class_memory(class: StorageClass) -> Memory {
+    use StorageClass::*;
+    match class {
+        UniformConstant | Input | PushConstant | ShaderRecordBufferKHR => Memory::empty(),
+        Uniform | StorageBuffer | PhysicalStorageBuffer | Image => Memory::DEVICE,
+        Workgroup => Memory::WORKGROUP,
+        Output => Memory::OUTPUT,
+        Private => Memory::PRIVATE,
+        Function => Memory::FUNCTION | Memory::PARAMETER,
+        Generic => Memory::all(),
+        _ => Memory::OTHER,
+    }
+}
+
+/// The bit that stands for `variable` in a range of bits.
+#[inline]
+fn one_of(range: Memory, variable: Id) -> Memory {
+    Memory::from_bits_retain(1 << (range.bits().trailing_zeros() + variable.0 % range.bits().count_ones()))
+}
+
+fn global_access(module: &Module, root: Id) -> Access {
+    let (class, pointee) = module.pointer(root).unwrap_or((StorageClass::Generic, Id::NONE));
+    let block = module.without_arrays(pointee);
+    let on_members = |decoration| {
+        module
+            .annotations(block)
+            .filter(|note| note.member().is_some() && note.parameters_of(decoration).is_some())
+            .count()
+    };
+    let has = |decoration| {
+        module.is_decorated(root, decoration)
+            || module[block].op == Op::TypeStruct && on_members(decoration) == module.args(block).len()
+    };
+    let is_aliased = module.is_decorated(root, Decoration::Aliased);
+    let range = class_memory(class);
+    let (memory, is_exclusive) = match class {
+        StorageClass::Uniform | StorageClass::StorageBuffer if is_aliased => (Memory::ALIASED_DEVICE, false),
+        StorageClass::Uniform if module.is_decorated(block, Decoration::Block) => (Memory::empty(), true),
+        StorageClass::Uniform | StorageClass::StorageBuffer if !has(Decoration::Restrict) => {
+            (Memory::ALIASED_DEVICE, false)
+        }
+        StorageClass::Uniform | StorageClass::StorageBuffer if has(Decoration::NonWritable) => {
+            (Memory::empty(), true)
+        }
+        StorageClass::Uniform | StorageClass::StorageBuffer => (one_of(Memory::RESTRICT_DEVICE, root), true),
+        StorageClass::Workgroup if module.is_decorated(block, Decoration::Block) => (range, false),
+        StorageClass::Workgroup | StorageClass::Output | StorageClass::Private if !is_aliased => {
+            (one_of(range, root), true)
+        }
+        _ => (range, false),
+    };
+    let is_volatile = match class {
+        // The decoration is about the image, not about the handle that is loaded here.
+        StorageClass::UniformConstant => false,
+        StorageClass::Input if changes_while_running(module, root) => true,
+        _ => module[root].is(Flags::VOLATILE) || module[pointee].is(Flags::VOLATILE),
+    };
+    Access { root, memory, is_volatile, is_exclusive }
+}
+
+/// Older modules need not mark these built-ins Volatile.
+fn changes_while_running(module: &Module, input: Id) -> bool {
+    use BuiltIn::*;
+    use ExecutionModel::*;
+    match module.built_in(input) {
+        Some(HelperInvocation) => true,
+        Some(RayTmaxKHR) => module.has_stage(IntersectionKHR),
+        Some(
+            SubgroupSize
+            | SubgroupLocalInvocationId
+            | SubgroupEqMask
+            | SubgroupGeMask
+            | SubgroupGtMask
+            | SubgroupLeMask
+            | SubgroupLtMask
+            | SMIDNV
+            | WarpIDNV,
+        ) => [RayGenerationKHR, IntersectionKHR, ClosestHitKHR, MissKHR, CallableKHR]
+            .into_iter()
+            .any(|it| module.has_stage(it)),
+        _ => false,
+    }
+}

@@ -1,0 +1,212 @@
+//! The effects of one instruction: its row of the effects table, refined by its operands.
+
+use rustc_hash::FxHashMap;
+use spirv::{Capability, ExecutionMode, ExecutionModel, ImageOperands, MemoryAccess, Op, StorageClass};
+
+use super::alias::{Access, Aliasing};
+use crate::ir::{
+    Construct, Effects, Flags, Function, Id, Kind, Lanes, Memory, Module, Node, Region, Shape, Traits,
+};
+
+/// What is known about a whole module. A mode of any entry point counts for all its functions.
+pub struct Facts {
+    aliasing: Aliasing,
+    summaries: FxHashMap<Id, Effects>,
+    /// Quad operations force helper lanes to exist, and in this mode subgroup operations see them.
+    keeps_quad_operations: bool,
+    gathers_use_derivatives: bool,
+    pub has_helper_lanes: bool,
+    pub rounds_toward_zero: bool,
+    pub flushes_denormals: bool,
+    /// The module says itself which float rewrites it allows.
+    pub controls_floats: bool,
+}
+
+impl Facts {
+    pub fn new(module: &Module) -> Self {
+        Self {
+            aliasing: Aliasing::new(module),
+            summaries: FxHashMap::default(),
+            keeps_quad_operations: module.has_mode(ExecutionMode::MaximallyReconvergesKHR),
+            gathers_use_derivatives: module.has_capability(Capability::ImageGatherBiasLodAMD),
+            has_helper_lanes: module.has_stage(ExecutionModel::Fragment),
+            rounds_toward_zero: module.has_mode(ExecutionMode::RoundingModeRTZ),
+            flushes_denormals: module.has_mode(ExecutionMode::DenormFlushToZero),
+            controls_floats: module.has_mode(ExecutionMode::SignedZeroInfNanPreserve)
+                || module.has_mode(ExecutionMode::FPFastMathDefault),
+        }
+    }
+
+    #[inline]
+    pub fn access(&self, module: &Module, pointer: Id) -> Access {
+        self.aliasing.access(module, pointer)
+    }
+
+    pub fn may_overlap(&self, module: &Module, a: Id, b: Id) -> bool {
+        self.aliasing.may_overlap(module, a, b)
+    }
+
+    #[inline]
+    pub fn effects(&self, module: &Module, id: Id) -> Effects {
+        let inst = &module[id];
+        let mut effects = Effects::of(inst);
+        match inst.op {
+            Op::Load | Op::Store => effects = self.memory_effects(module, id, effects),
+            Op::FunctionCall => effects = self.call_effects(module, id),
+            Op::ImageRead | Op::ImageSparseRead | Op::ImageFetch | Op::ImageSparseFetch
+                if self.reads_volatile_texel(module, id) =>
+            {
+                effects.traits = Traits::empty();
+            }
+            Op::ImageGather | Op::ImageSparseGather if self.gathers_use_derivatives => {
+                effects = Effects { traits: Traits::DELETE, lanes: Lanes::Quad, ..effects };
+            }
+            _ if inst.is(Flags::DEBUG) => return Effects { traits: Traits::DELETE, ..Effects::GUARDED },
+            _ => {}
+        }
+        if inst.is(Flags::PINNED) || effects.lanes == Lanes::Quad && self.keeps_quad_operations {
+            effects.traits &= Traits::CHANGES_LANES;
+        } else if inst.ty.is_some() && !module.is_plain(id) && !can_be_rebuilt(module, id) {
+            // Such a value cannot pass through a phi, so its uses must stay where they are.
+            effects.traits -= Traits::MERGE | Traits::SPECULATE | Traits::COMPONENTWISE;
+        }
+        effects
+    }
+
+    fn memory_effects(&self, module: &Module, id: Id, row: Effects) -> Effects {
+        let access = self.access(module, module.arg(id, 0));
+        let is_ordinary = !access.is_volatile && has_only_hints(module, id);
+        let traits = if is_ordinary { row.traits } else { Traits::empty() };
+        let (reads, writes) = match module[id].op {
+            Op::Load => (access.memory, Memory::empty()),
+            // The module breaks its own promise that this is read-only.
+            _ if access.memory.is_empty() => (Memory::empty(), Memory::SHARED),
+            _ => (Memory::empty(), access.memory),
+        };
+        Effects { traits, reads, writes, lanes: Lanes::None }
+    }
+
+    fn reads_volatile_texel(&self, module: &Module, id: Id) -> bool {
+        let ordering = ImageOperands::VOLATILE_TEXEL
+            | ImageOperands::NON_PRIVATE_TEXEL
+            | ImageOperands::MAKE_TEXEL_VISIBLE;
+        module.literals(id).first().is_some_and(|mask| mask & ordering.bits() != 0)
+            || matches!(module[id].op, Op::ImageRead | Op::ImageSparseRead)
+                && self.aliasing.is_volatile_image(module, module.resolve(module.arg(id, 0)))
+    }
+
+    fn call_effects(&self, module: &Module, call: Id) -> Effects {
+        let Some(&summary) = self.summaries.get(&module.arg(call, 0)) else { return Effects::WORST };
+        let pointers = module.args(call)[1..]
+            .iter()
+            .filter(|&&arg| module.storage_class(arg) == Some(StorageClass::Function));
+        let passed = pointers.fold(Memory::empty(), |memory, &arg| memory | self.access(module, arg).memory);
+        let seen_by_caller = |memory: Memory| {
+            if memory.contains(Memory::PARAMETER) {
+                memory.difference(Memory::PARAMETER) | passed
+            } else {
+                memory
+            }
+        };
+        Effects { reads: seen_by_caller(summary.reads), writes: seen_by_caller(summary.writes), ..summary }
+    }
+
+    /// Records what a call to the function does. Until then, a call may do anything.
+    pub fn summarize(&mut self, module: &Module, function: &Function) {
+        let mut summary = Effects::GUARDED;
+        function.body.for_each_inst(&mut |id| {
+            let effects = self.effects(module, id);
+            let is_internal = module[id].is(Flags::DEBUG)
+                || module[id].op == Op::Variable
+                || effects.has(Traits::ONLY_WRITES) && Memory::FUNCTION.contains(effects.writes);
+            if !is_internal {
+                summary = summary.and(effects);
+            }
+        });
+        summary.reads -= Memory::FUNCTION;
+        summary.writes -= Memory::FUNCTION;
+        self.summaries.insert(function.id, summary);
+    }
+
+    pub fn summary(&self, function: Id) -> Effects {
+        self.summaries.get(&function).copied().unwrap_or(Effects::WORST)
+    }
+
+    /// Records what the loop and each loop inside it may write, by head, and returns the former.
+    pub fn loop_writes(
+        &self,
+        module: &Module,
+        construct: &Construct,
+        known: &mut FxHashMap<Id, Memory>,
+    ) -> Memory {
+        if let Some(&writes) = known.get(&construct.head) {
+            return writes;
+        }
+        let nodes = construct.regions.iter().flat_map(|region: &Region| &region.nodes);
+        let writes = nodes.fold(Memory::empty(), |writes, node| match node {
+            Node::Inst(id) => writes | self.effects(module, *id).writes,
+            Node::Construct(inner) => writes | self.loop_writes(module, inner, known),
+        });
+        if construct.kind == Kind::Loop {
+            known.insert(construct.head, writes);
+        }
+        writes
+    }
+
+    /// Whether the instruction may run on paths where it did not, with whatever operands it gets there.
+    pub fn may_speculate(&self, module: &Module, id: Id) -> bool {
+        let effects = self.effects(module, id);
+        if !effects.has(Traits::MERGE) || module[id].is(Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP) {
+            return false;
+        }
+        match module[id].op {
+            Op::AccessChain | Op::InBoundsAccessChain => is_in_bounds(module, id),
+            // Buffers may be unbound or too short, and shared memory may race.
+            Op::Load => {
+                use StorageClass::*;
+                let pointer = module.arg(id, 0);
+                let is_always_there = match module.pointer(super::root_of(module, pointer)) {
+                    Some((Function | Private | PushConstant, _)) => true,
+                    Some((Input, pointee)) => !matches!(module.shape(pointee), Shape::Array { .. }),
+                    _ => false,
+                };
+                is_always_there && is_in_bounds(module, pointer)
+            }
+            Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => {
+                let divisor = module.arg(id, 1);
+                let (components, numeric) = (module.components(divisor), module.numeric_of(divisor));
+                components
+                    .zip(numeric)
+                    .is_some_and(|(all, (scalar, _))| all.iter().all(|&it| it != 0 && it != scalar.mask()))
+            }
+            _ => effects.has(Traits::SPECULATE),
+        }
+    }
+}
+
+/// Whether a load or store has no memory operand that orders it.
+pub fn has_only_hints(module: &Module, id: Id) -> bool {
+    let hints = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL;
+    module.literals(id).first().is_none_or(|mask| mask & !hints.bits() == 0)
+}
+
+/// Whether a pointer or handle can be made again from its operands, wherever it is needed.
+pub fn can_be_rebuilt(module: &Module, id: Id) -> bool {
+    let inst = &module[id];
+    let is_acceleration_structure = inst.op == Op::Load
+        && module[inst.ty].op == Op::TypeAccelerationStructureKHR
+        && module.storage_class(module.arg(id, 0)) == Some(StorageClass::UniformConstant);
+    inst.is_access_chain()
+        || matches!(inst.op, Op::PtrAccessChain | Op::ImageTexelPointer)
+        || module.is_rebuilt_handle(id)
+        || is_acceleration_structure
+}
+
+fn is_in_bounds(module: &Module, pointer: Id) -> bool {
+    if !module[pointer].is_access_chain() {
+        return module[pointer].op == Op::Variable;
+    }
+    let (base, indices) = (module.arg(pointer, 0), &module.args(pointer)[1..]);
+    let member = |ty, &index: &Id| module.member_type(ty, module.constant_index(index)?);
+    indices.iter().try_fold(module.pointee(base), member).is_some() && is_in_bounds(module, base)
+}

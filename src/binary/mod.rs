@@ -1,0 +1,9 @@
+//! SPIR-V as words: the header, the instruction stream and the operand grammar.
+
+mod grammar;
+mod operands;
+mod stream;
+
+pub use grammar::{Syntax, syntax};
+pub use operands::Splitter;
+pub use stream::{HEADER_WORDS, Header, RawInst, instructions, is_byte_swapped, string, words_from_bytes};

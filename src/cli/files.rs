@@ -1,0 +1,53 @@
+//! Reads inputs, and writes outputs so that a file is always either the old one or the whole new one.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::jobs::Stream;
+
+pub fn read(input: &Stream) -> Result<Vec<u8>> {
+    match input {
+        Stream::File(path) => fs::read(path),
+        Stream::Standard => {
+            let mut bytes = Vec::new();
+            io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+        }
+    }
+    .context("cannot read it")
+}
+
+pub fn write(output: &Stream, bytes: &[u8]) -> Result<()> {
+    match output {
+        Stream::File(path) => {
+            replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+        }
+        Stream::Standard => {
+            let mut stdout = io::stdout().lock();
+            stdout.write_all(bytes).and_then(|()| stdout.flush()).context("cannot write to standard output")
+        }
+    }
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::symlink_metadata(path).ok();
+    match &existing {
+        Some(link) if link.is_symlink() && path.is_file() => return replace(&path.canonicalize()?, bytes),
+        // Renaming over a device or a pipe would destroy it.
+        Some(other) if !other.is_file() => return fs::write(path, bytes),
+        _ => {}
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Made like any new file, so that it gets the usual permissions and not a temporary file's.
+    let create =
+        || tempfile::Builder::new().prefix(".wavewise").make_in(folder, |path| fs::File::create_new(path));
+    let mut file = create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))?;
+    file.as_file_mut().write_all(bytes)?;
+    if let Some(old) = existing {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! Pairs each input module with the place that its output goes to.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use walkdir::WalkDir;
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Stream {
+    Standard,
+    File(PathBuf),
+}
+
+impl Stream {
+    fn named(path: &Path) -> Self {
+        if path == Path::new("-") { Self::Standard } else { Self::File(path.to_owned()) }
+    }
+}
+
+pub struct Job {
+    pub input: Stream,
+    pub output: Option<Stream>,
+}
+
+impl fmt::Display for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.input {
+            Stream::Standard => f.write_str("standard input"),
+            Stream::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub jobs: Vec<Job>,
+    /// Parts of input folders that could not be listed.
+    pub unreadable: Vec<walkdir::Error>,
+}
+
+/// An error means wrong usage.
+pub fn plan(inputs: &[PathBuf], output: Option<&Path>) -> Result<Plan> {
+    let names_folder =
+        |path: &Path| path.is_dir() || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
+    let is_folder = |path: &Path| Stream::named(path) != Stream::Standard && path.is_dir();
+    if let [input] = inputs
+        && !is_folder(input)
+        && output.is_none_or(|output| Stream::named(output) == Stream::Standard || !names_folder(output))
+    {
+        let job = Job { input: Stream::named(input), output: output.map(Stream::named) };
+        return Ok(Plan { jobs: vec![job], ..Plan::default() });
+    }
+    match output {
+        Some(path) if Stream::named(path) == Stream::Standard => {
+            bail!("only a single module can go to standard output")
+        }
+        Some(path) if path.exists() && !path.is_dir() => {
+            bail!("{} must be a folder, to hold several modules", path.display())
+        }
+        _ => {}
+    }
+    let mut plan = Plan::default();
+    for input in inputs {
+        match input.file_name() {
+            _ if Stream::named(input) == Stream::Standard => {
+                bail!("standard input must be the only input, and needs a file or `-` as its output")
+            }
+            Some(name) if !input.is_dir() => plan.add(input.clone(), output.map(|folder| folder.join(name))),
+            _ => plan.add_folder(input, output),
+        }
+    }
+    plan.check_outputs_differ()?;
+    Ok(plan)
+}
+
+impl Plan {
+    fn add(&mut self, input: PathBuf, output: Option<PathBuf>) {
+        self.jobs.push(Job { input: Stream::File(input), output: output.map(Stream::File) });
+    }
+
+    fn add_folder(&mut self, folder: &Path, output: Option<&Path>) {
+        // An output folder inside the input holds the results of an earlier run.
+        let skipped = output.and_then(|output| output.canonicalize().ok());
+        let is_skipped = |entry: &walkdir::DirEntry| {
+            entry.depth() > 0
+                && entry.file_type().is_dir()
+                && skipped.is_some()
+                && entry.path().canonicalize().ok() == skipped
+        };
+        let is_module =
+            |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spv"));
+        for entry in WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|it| !is_skipped(it))
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() || !is_module(entry.path()) => {}
+                Ok(entry) => {
+                    let target = output
+                        .zip(entry.path().strip_prefix(folder).ok())
+                        .map(|(output, rest)| output.join(rest));
+                    self.add(entry.into_path(), target);
+                }
+                Err(error)
+                    if error.path().is_some_and(|path| !is_module(path) && !path.is_dir())
+                        && error.depth() > 0 => {}
+                Err(error) if error.loop_ancestor().is_some() => {}
+                Err(error) => self.unreadable.push(error),
+            }
+        }
+    }
+
+    fn check_outputs_differ(&self) -> Result<()> {
+        let mut writers = HashMap::new();
+        for job in &self.jobs {
+            if let Some(Stream::File(path)) = &job.output
+                && let Some(other) = writers.insert(path, job)
+            {
+                bail!("{other} and {job} would both be written to {}", path.display());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! What the user sees on standard error: progress, warnings, errors and the summary.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+#[derive(Default)]
+struct Totals {
+    optimized: usize,
+    copied: usize,
+    failed: usize,
+    bytes_in: usize,
+    bytes_out: usize,
+}
+
+pub struct Report {
+    /// Draws nothing unless standard error is a terminal.
+    bar: ProgressBar,
+    totals: Mutex<Totals>,
+    start: Instant,
+}
+
+impl Report {
+    pub fn new(modules: usize) -> Self {
+        let bar = if modules > 1 { ProgressBar::new(modules as u64) } else { ProgressBar::hidden() };
+        if !bar.is_hidden() {
+            bar.set_style(
+                ProgressStyle::with_template("{wide_bar} {pos}/{len}").expect("the template is valid"),
+            );
+        }
+        Self { bar, totals: Mutex::default(), start: Instant::now() }
+    }
+
+    /// A closed standard error must not stop the build.
+    pub fn say(&self, line: impl Display) {
+        self.bar.suspend(|| _ = std::io::stderr().write_all(format!("{line}\n").as_bytes()));
+    }
+
+    fn count(&self, update: impl FnOnce(&mut Totals)) {
+        update(&mut self.totals.lock().expect("counting cannot panic"));
+        self.bar.inc(1);
+    }
+
+    pub fn optimized(&self, bytes_in: usize, bytes_out: usize) {
+        self.count(|totals| {
+            totals.optimized += 1;
+            totals.bytes_in += bytes_in;
+            totals.bytes_out += bytes_out;
+        });
+    }
+
+    pub fn copied(&self, name: impl Display, reason: impl Display) {
+        self.say(format_args!("warning: {name}: copied unchanged: {reason}"));
+        self.count(|totals| totals.copied += 1);
+    }
+
+    pub fn failed(&self, error: impl Display) {
+        self.say(format_args!("error: {error}"));
+        self.count(|totals| totals.failed += 1);
+    }
+
+    /// Prints the summary, and returns whether everything succeeded.
+    pub fn finish(self) -> bool {
+        self.bar.finish_and_clear();
+        let totals = self.totals.lock().expect("counting cannot panic");
+        let plural = if totals.optimized == 1 { "" } else { "s" };
+        let mut line = format!("wavewise: {} module{plural} optimized", totals.optimized);
+        if totals.optimized > 0 {
+            let change = (totals.bytes_out as f64 / totals.bytes_in as f64 - 1.0) * 100.0;
+            line += &format!(", {} -> {} bytes ({change:+.1}%)", totals.bytes_in, totals.bytes_out);
+        }
+        for (count, outcome) in [(totals.copied, "copied unchanged"), (totals.failed, "failed")] {
+            if count > 0 {
+                line += &format!(", {count} {outcome}");
+            }
+        }
+        self.say(format_args!("{line}, in {:.2} s", self.start.elapsed().as_secs_f64()));
+        totals.failed == 0
+    }
+}

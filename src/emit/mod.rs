@@ -1,0 +1,84 @@
+//! IR to SPIR-V. The control flow must have been legalized.
+
+mod function;
+mod writer;
+
+use spirv::Op;
+
+use crate::binary::{HEADER_WORDS, Header};
+use crate::error::Result;
+use crate::ir::{Flags, Id, Module, Program};
+use writer::Writer;
+
+/// With `compact_ids`, ids count up from 1. Without, whatever survives keeps its number.
+pub fn emit(program: &Program, compact_ids: bool, capacity: usize) -> Result<Vec<u32>> {
+    let module = &program.module;
+    let mut writer = Writer::new(module, compact_ids, capacity);
+    // Numbered first, so that the code can tell what is still there.
+    let functions = program.functions.iter().map(|function| &function.id);
+    for &id in module.imports.iter().chain(&module.sources).chain(&module.globals).chain(functions) {
+        writer.reserve_number(id);
+    }
+    for &id in &module.globals {
+        writer.line_marker(module[id].location);
+        writer.inst(id);
+    }
+    for function in &program.functions {
+        function::emit(&mut writer, function);
+    }
+    let code = writer.take_words();
+
+    writer.words.reserve(code.len() * 2);
+    writer.words.extend([0; HEADER_WORDS]);
+    preamble(&mut writer, module);
+    let annotated = std::mem::take(&mut writer.annotated);
+    annotated.iter().for_each(|&(id, number)| annotations(&mut writer, id, number, true));
+    module.processes.iter().for_each(|&id| writer.inst(id));
+    annotated.iter().for_each(|&(id, number)| annotations(&mut writer, id, number, false));
+    let header = Header { bound: writer.bound(), ..module.header };
+    let mut words = writer.finish()?;
+    words[..HEADER_WORDS].copy_from_slice(&header.words());
+    words.extend_from_slice(&code);
+    Ok(words)
+}
+
+fn preamble(writer: &mut Writer, module: &Module) {
+    for &capability in &module.capabilities {
+        writer.raw(Op::Capability, &[capability as u32]);
+    }
+    for &id in module.extensions.iter().chain(&module.imports).chain(&module.memory_model) {
+        writer.inst(id);
+    }
+    for &id in &module.entry_points {
+        let (ids, literals) = (module.args(id), module.literals(id));
+        let start = writer.begin();
+        writer.words.push(literals[0]);
+        writer.ids(&ids[..1]);
+        writer.words.extend_from_slice(&literals[1..]);
+        writer.ids(&ids[1..]);
+        writer.end(start, Op::EntryPoint);
+    }
+    for &id in module.modes.iter().chain(&module.sources) {
+        writer.inst(id);
+    }
+}
+
+/// Writes either the names or the decorations of `id`, which was written as `number`.
+fn annotations(writer: &mut Writer, id: Id, number: u32, names: bool) {
+    let module = writer.module;
+    if names && module.omits_debug_marks {
+        return;
+    }
+    for note in module.annotations(id).filter(|note| note.is_name() == names) {
+        let start = writer.begin();
+        writer.words.push(number);
+        writer.words.extend_from_slice(note.literals);
+        note.ids.iter().for_each(|&operand| writer.ids(&[module.resolve(operand)]));
+        writer.end(start, note.op);
+    }
+    for (flag, decoration) in Flags::DECORATIONS {
+        if !names && module[id].is(flag) {
+            writer.raw(Op::Decorate, &[number, decoration as u32]);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Writes single instructions, and numbers their ids.
+
+use spirv::Op;
+
+use crate::binary;
+use crate::error::{Error, Result};
+use crate::ir::{DebugOp, Flags, Id, IdMap, Location, Module, Place};
+
+pub struct Writer<'a> {
+    pub module: &'a Module,
+    pub words: Vec<u32>,
+    /// Each result that has names or decorations, with the number it was written as.
+    pub annotated: Vec<(Id, u32)>,
+    numbers: IdMap<u32>,
+    next_number: u32,
+    keeps_input_numbers: bool,
+    /// The markers in force in the output.
+    place: Place,
+    fault: Option<String>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(module: &'a Module, compact_ids: bool, capacity: usize) -> Self {
+        Self {
+            module,
+            words: Vec::with_capacity(capacity),
+            annotated: Vec::new(),
+            numbers: IdMap::default(),
+            next_number: if compact_ids { 1 } else { module.header.bound },
+            keeps_input_numbers: !compact_ids,
+            place: Place::default(),
+            fault: None,
+        }
+    }
+
+    pub fn bound(&self) -> u32 {
+        self.next_number
+    }
+
+    pub fn take_words(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.words)
+    }
+
+    pub fn finish(self) -> Result<Vec<u32>> {
+        self.fault.map_or(Ok(self.words), |cause| Err(Error::internal(cause)))
+    }
+
+    pub fn fresh_number(&mut self) -> u32 {
+        self.next_number += 1;
+        self.next_number - 1
+    }
+
+    /// The number of `id`, which may be defined later.
+    #[inline]
+    pub fn number(&mut self, id: Id) -> u32 {
+        if self.numbers[id] == 0 {
+            let kept =
+                self.module.input_numbers.get(id.index()).filter(|&&it| self.keeps_input_numbers && it != 0);
+            self.numbers[id] = kept.copied().unwrap_or_else(|| self.fresh_number());
+        }
+        self.numbers[id]
+    }
+
+    pub fn reserve_number(&mut self, id: Id) {
+        if binary::syntax(self.module[id].op as u32).is_some_and(|syntax| syntax.has_result) {
+            self.number(id);
+        }
+    }
+
+    /// Lets `id` be written once more, as a result of its own.
+    pub fn renumber(&mut self, id: Id) {
+        if self.numbers[id] != 0 {
+            self.numbers[id] = self.fresh_number();
+        }
+    }
+
+    /// Writes operands that are defined already.
+    #[inline]
+    pub fn ids(&mut self, ids: &[Id]) {
+        for &id in ids {
+            if self.numbers[id] == 0 {
+                self.fault = Some(format!("an Op{:?} is used but was not written", self.module[id].op));
+            }
+            self.words.push(self.numbers[id]);
+        }
+    }
+
+    /// Writes the result of `id`.
+    pub fn result(&mut self, id: Id) {
+        let (inst, number) = (&self.module[id], self.number(id));
+        if !inst.annotations.is_empty() || inst.is(Flags::ANY_DECORATION) {
+            self.annotated.push((id, number));
+        }
+        self.words.push(number);
+    }
+
+    pub fn begin(&mut self) -> usize {
+        self.words.push(0);
+        self.words.len() - 1
+    }
+
+    pub fn end(&mut self, start: usize, op: Op) {
+        let length = self.words.len() - start;
+        if length > usize::from(u16::MAX) {
+            self.fault = Some(format!("an Op{op:?} needs {length} words, which SPIR-V cannot hold"));
+        }
+        self.words[start] = (length as u32) << 16 | op as u32;
+    }
+
+    pub fn raw(&mut self, op: Op, operands: &[u32]) {
+        let start = self.begin();
+        self.words.extend_from_slice(operands);
+        self.end(start, op);
+    }
+
+    pub fn inst(&mut self, id: Id) {
+        let module = self.module;
+        let inst = &module[id];
+        let start = self.begin();
+        if inst.ty.is_some() {
+            self.ids(&[inst.ty]);
+        }
+        if inst.ty.is_some() || binary::syntax(inst.op as u32).is_some_and(|syntax| syntax.has_result) {
+            self.result(id);
+        }
+        if let Some(glsl) = inst.glsl {
+            self.ids(&[module.glsl_import]);
+            self.words.push(glsl as u32);
+        }
+        let (mut ids, mut literals, mut interleave) = (module.args(id), module.literals(id), inst.interleave);
+        while interleave != 0 && !ids.is_empty() {
+            if interleave & 1 == 1 {
+                self.words.extend(literals.split_off_first());
+            } else {
+                self.ids(ids.split_off(..1).unwrap_or_default());
+            }
+            interleave >>= 1;
+        }
+        self.ids(ids);
+        self.words.extend_from_slice(literals);
+        self.end(start, inst.op);
+    }
+
+    /// Writes what it takes for the next instruction to have the `OpLine` of `location`.
+    #[inline]
+    pub fn line_marker(&mut self, location: Location) {
+        let line = self.module.place(location).line;
+        match std::mem::replace(&mut self.place.line, line) {
+            earlier if earlier == line => {}
+            _ if line.is_some() => self.inst(line),
+            _ => self.raw(Op::NoLine, &[]),
+        }
+    }
+
+    /// The same for all markers, inside a block and after its phis and variables.
+    #[inline]
+    pub fn markers(&mut self, location: Location) {
+        let place = self.module.place(location);
+        if place != self.place {
+            self.debug_marker(self.place.scope, place.scope, DebugOp::DebugNoScope);
+            self.debug_marker(self.place.debug_line, place.debug_line, DebugOp::DebugNoLine);
+            self.line_marker(location);
+            self.place = place;
+        }
+    }
+
+    fn debug_marker(&mut self, current: Id, wanted: Id, none: DebugOp) {
+        if wanted == current {
+            return;
+        }
+        if wanted.is_some() {
+            self.renumber(wanted);
+            return self.inst(wanted);
+        }
+        let (ty, set) = (self.module[current].ty, self.module.arg(current, 0));
+        let operands = [self.numbers[ty], self.fresh_number(), self.numbers[set], none as u32];
+        self.raw(Op::ExtInst, &operands);
+    }
+
+    /// Markers hold to the end of their block.
+    pub fn forget_markers(&mut self) {
+        self.place = Place::default();
+    }
+}

@@ -1,0 +1,53 @@
+//! Source locations, and the instructions of the debug information sets.
+
+use spirv::Op;
+
+use super::{Flags, Id, Module};
+
+/// The older `DebugInfo` and `OpenCL.DebugInfo.100` sets number what they share in the same way.
+pub use spirv::NonsemanticShaderDebuginfo100Op as DebugOp;
+
+/// Names a [`Place`]. The default is nowhere.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Location(u32);
+
+/// The marker instructions in force at an instruction. They stand in no region.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Place {
+    pub line: Id,
+    pub debug_line: Id,
+    pub scope: Id,
+}
+
+impl Module {
+    pub fn place(&self, location: Location) -> Place {
+        if self.omits_debug_marks { Place::default() } else { self.places[location.0 as usize] }
+    }
+
+    pub fn add_location(&mut self, place: Place) -> Location {
+        if place == Place::default() {
+            return Location::default();
+        }
+        self.places.push(place);
+        Location(self.places.len() as u32 - 1)
+    }
+
+    /// A debug instruction's first operand is its set, and its first literal its number.
+    #[inline]
+    pub fn debug_op(&self, id: Id) -> Option<DebugOp> {
+        let inst = &self[id];
+        if inst.is(Flags::DEBUG) && inst.op != Op::ExtInstImport {
+            DebugOp::from_u32(self.literals(id)[0])
+        } else {
+            None
+        }
+    }
+
+    /// Creates an instruction of the same debug set as `sibling`, without placing it.
+    pub fn add_debug(&mut self, sibling: Id, op: DebugOp, operands: &[Id]) -> Id {
+        let inst = super::Inst::new(Op::ExtInst, self[sibling].ty).interleaved(0b10).flagged(Flags::DEBUG);
+        let args: super::Ids =
+            std::iter::once(self.arg(sibling, 0)).chain(operands.iter().copied()).collect();
+        self.add(inst, &args, &[op as u32])
+    }
+}

@@ -1,0 +1,79 @@
+//! Dominance, worked out during a walk over a region tree in program order.
+
+use super::{Id, IdMap};
+
+/// A stretch of straight-line code. The default is the start of the function, and later points are greater.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Point(u32);
+
+struct TreeNode {
+    parent: Point,
+    depth: u32,
+}
+
+pub struct Dominance {
+    tree: Vec<TreeNode>,
+    /// The points that dominate the current one, outermost first and itself last.
+    chain: Vec<Point>,
+    /// For each label, the last point that dominates all jumps to it so far.
+    meets: IdMap<Option<Point>>,
+}
+
+impl Default for Dominance {
+    fn default() -> Self {
+        let start = Point::default();
+        Self { tree: vec![TreeNode { parent: start, depth: 0 }], chain: vec![start], meets: IdMap::default() }
+    }
+}
+
+impl Dominance {
+    #[inline]
+    pub fn here(&self) -> Point {
+        self.chain[self.chain.len() - 1]
+    }
+
+    /// Whether every path to the current point passes `point`.
+    #[inline]
+    pub fn dominates(&self, point: Point) -> bool {
+        self.chain.get(self.node(point).depth as usize) == Some(&point)
+    }
+
+    /// Starts a new point whose immediate dominator is `parent`.
+    pub fn start_after(&mut self, parent: Point) {
+        let depth = self.node(parent).depth;
+        let shared = self.common_dominator(parent);
+        let shared_length = self.node(shared).depth as usize + 1;
+        self.chain.truncate(shared_length);
+        let mut point = parent;
+        while point != shared {
+            self.chain.push(point);
+            point = self.node(point).parent;
+        }
+        self.chain[shared_length..].reverse();
+        self.chain.push(Point(self.tree.len() as u32));
+        self.tree.push(TreeNode { parent, depth: depth + 1 });
+    }
+
+    /// Records a jump from the current point.
+    pub fn jump(&mut self, label: Id) {
+        self.meets[label] =
+            Some(self.meets[label].map_or(self.here(), |earlier| self.common_dominator(earlier)));
+    }
+
+    /// Starts the code at `label`, all of whose forward jumps have been recorded. Without a label,
+    /// or if nothing jumps to it, the code follows the construct's `head`.
+    pub fn arrive(&mut self, label: Id, head: Point) {
+        self.start_after(self.meets[label].unwrap_or(head));
+    }
+
+    fn common_dominator(&self, mut point: Point) -> Point {
+        while !self.dominates(point) {
+            point = self.node(point).parent;
+        }
+        point
+    }
+
+    fn node(&self, point: Point) -> &TreeNode {
+        &self.tree[point.0 as usize]
+    }
+}

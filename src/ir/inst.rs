@@ -1,0 +1,124 @@
+//! One instruction.
+
+use spirv::{Decoration, Op};
+
+use super::{AnnotationList, Id, Location};
+
+pub use spirv::GlslStd450Op as GlslOp;
+
+/// A SPIR-V instruction whose ids and literals are stored apart.
+///
+/// Control flow uses some opcodes in its own way; see [`Region`](super::Region).
+#[derive(Clone, Copy)]
+pub struct Inst {
+    pub op: Op,
+    /// Set on an `OpExtInst` of GLSL.std.450, whose operands then omit the set and the number.
+    pub glsl: Option<GlslOp>,
+    pub ty: Id,
+    pub flags: Flags,
+    pub annotations: AnnotationList,
+    pub location: Location,
+    /// Bit `n` is set if operand word `n` is a literal that comes before an id.
+    pub interleave: u32,
+    pub(super) operands: Span,
+}
+
+/// Ids, then literals, in the module's operand pool.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Span {
+    pub start: u32,
+    pub ids: u32,
+    pub literals: u32,
+}
+
+impl Inst {
+    pub fn new(op: Op, ty: Id) -> Self {
+        Self {
+            op,
+            glsl: None,
+            ty,
+            flags: Flags::empty(),
+            annotations: AnnotationList::default(),
+            location: Location::default(),
+            interleave: 0,
+            operands: Span::default(),
+        }
+    }
+
+    pub fn at(self, location: Location) -> Self {
+        Self { location, ..self }
+    }
+
+    pub fn flagged(self, flags: Flags) -> Self {
+        Self { flags: self.flags | flags, ..self }
+    }
+
+    pub fn interleaved(self, interleave: u32) -> Self {
+        Self { interleave, ..self }
+    }
+
+    /// Whether any of `flags` is set.
+    pub fn is(&self, flags: Flags) -> bool {
+        self.flags.intersects(flags)
+    }
+
+    pub fn is_access_chain(&self) -> bool {
+        matches!(self.op, Op::AccessChain | Op::InBoundsAccessChain)
+    }
+
+    pub fn is_variable(&self) -> bool {
+        matches!(self.op, Op::Variable | Op::UntypedVariableKHR)
+    }
+
+    pub fn is_return(&self) -> bool {
+        matches!(self.op, Op::Return | Op::ReturnValue)
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub struct Flags: u32 {
+        const RELAXED_PRECISION = 1;
+        const NO_CONTRACTION = 1 << 1;
+        const NON_UNIFORM = 1 << 2;
+        const NO_SIGNED_WRAP = 1 << 3;
+        const NO_UNSIGNED_WRAP = 1 << 4;
+        /// Has an `FPFastMathMode` annotation.
+        const FAST_MATH_MODE = 1 << 5;
+        /// Has a decoration that no pass models, so it is neither changed, moved nor removed.
+        const PINNED = 1 << 6;
+        /// Volatile or Coherent; on a type, somewhere inside it.
+        const VOLATILE = 1 << 7;
+        /// Feeds `Position` or an Invariant output.
+        const INVARIANT = 1 << 8;
+        /// Defined outside every function.
+        const GLOBAL = 1 << 9;
+        /// A constant that specialization cannot change.
+        const CONSTANT = 1 << 10;
+        /// Debug information. Its operands keep nothing alive.
+        const DEBUG = 1 << 11;
+        /// A variable made by a pass, which must be promoted before output.
+        const SPILL = 1 << 12;
+        /// Declares a type.
+        const TYPE = 1 << 13;
+        /// A type whose values may be undefined, taken apart and passed through a phi.
+        const PLAIN = 1 << 14;
+        /// A type with 8- or 16-bit parts that the capabilities allow only in memory.
+        const STORAGE_ONLY = 1 << 15;
+        /// A type that holds a device address.
+        const HAS_ADDRESS = 1 << 16;
+    }
+}
+
+impl Flags {
+    pub const ANY_DECORATION: Self = Self::from_bits_retain((1 << Self::DECORATIONS.len()) - 1);
+
+    /// The decorations that are stored as a flag and nowhere else. They take the lowest bits.
+    pub const DECORATIONS: [(Self, Decoration); 5] = [
+        (Self::RELAXED_PRECISION, Decoration::RelaxedPrecision),
+        (Self::NO_CONTRACTION, Decoration::NoContraction),
+        (Self::NON_UNIFORM, Decoration::NonUniform),
+        (Self::NO_SIGNED_WRAP, Decoration::NoSignedWrap),
+        (Self::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap),
+    ];
+}

@@ -1,0 +1,278 @@
+//! The instruction arena, and the parts of a module that lie outside functions.
+
+use std::hash::{Hash, Hasher};
+use std::ops::{Index, IndexMut};
+
+use hashbrown::HashTable;
+use rustc_hash::FxHasher;
+use spirv::{Capability, ExecutionMode, ExecutionModel, Op};
+
+use super::annotations::Annotation;
+use super::inst::Span;
+use super::{Flags, Id, Ids, Inst, Place, Region};
+use crate::binary::Header;
+
+/// A module and its functions, held apart so that a pass can borrow both.
+pub struct Program {
+    pub module: Module,
+    pub functions: Vec<Function>,
+}
+
+#[derive(Default)]
+pub struct Function {
+    /// The `OpFunction`: its type is the return type and its literal the function control.
+    pub id: Id,
+    pub params: Vec<Id>,
+    pub body: Region,
+    /// The `DebugFunctionDefinition`, if there is one.
+    pub debug_definition: Id,
+}
+
+#[derive(Default)]
+pub struct Module {
+    pub header: Header,
+    pub capabilities: Vec<Capability>,
+    pub extensions: Vec<Id>,
+    pub imports: Vec<Id>,
+    pub glsl_import: Id,
+    pub memory_model: Vec<Id>,
+    /// Each has the function and the interface as ids, and the model and the name as literals.
+    pub entry_points: Vec<Id>,
+    pub modes: Vec<Id>,
+    /// Strings and source text.
+    pub sources: Vec<Id>,
+    pub processes: Vec<Id>,
+    /// Types, constants, variables and debug information, each after what it uses.
+    pub globals: Vec<Id>,
+    /// Names and locations are to be left out of the output.
+    pub omits_debug_marks: bool,
+    /// The number that each loaded instruction had in the input, or 0.
+    pub input_numbers: Vec<u32>,
+    insts: Vec<Inst>,
+    replacements: Vec<Id>,
+    pub(super) pool: Vec<u32>,
+    pub(super) annotations: Vec<Annotation>,
+    pub(super) places: Vec<Place>,
+    interned: HashTable<(u64, Id)>,
+}
+
+impl Index<Id> for Module {
+    type Output = Inst;
+
+    #[inline]
+    fn index(&self, id: Id) -> &Inst {
+        &self.insts[id.index()]
+    }
+}
+
+impl IndexMut<Id> for Module {
+    #[inline]
+    fn index_mut(&mut self, id: Id) -> &mut Inst {
+        &mut self.insts[id.index()]
+    }
+}
+
+impl Module {
+    /// An empty module with room for about that many instructions and operand words.
+    pub fn new(header: Header, insts: usize, words: usize) -> Self {
+        let mut module = Self {
+            header,
+            insts: Vec::with_capacity(insts),
+            replacements: Vec::with_capacity(insts),
+            pool: Vec::with_capacity(words),
+            places: vec![Place::default()],
+            interned: HashTable::with_capacity(128),
+            ..Self::default()
+        };
+        module.add(Inst::new(Op::Nop, Id::NONE), &[], &[]);
+        module
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = Id> + use<> {
+        (1..self.insts.len() as u32).map(Id)
+    }
+
+    /// Creates an instruction without placing it anywhere.
+    #[inline]
+    pub fn add(&mut self, inst: Inst, args: &[Id], literals: &[u32]) -> Id {
+        let id = Id(self.insts.len() as u32);
+        let operands = self.store(args, literals);
+        self.insts.push(Inst { operands, ..inst });
+        self.replacements.push(Id::NONE);
+        id
+    }
+
+    /// A new instruction that is the same as `id`.
+    pub fn duplicate(&mut self, id: Id) -> Id {
+        let copy = self.add(self[id], &[], &[]);
+        let span = self[id].operands;
+        self[copy].operands = Span { start: self.pool.len() as u32, ..span };
+        self.pool.extend_from_within(span.start as usize..(span.start + span.ids + span.literals) as usize);
+        copy
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, args: &[Id], literals: &[u32]) -> Span {
+        let start = self.pool.len() as u32;
+        self.pool.extend(args.iter().map(|id| id.0).chain(literals.iter().copied()));
+        Span { start, ids: args.len() as u32, literals: literals.len() as u32 }
+    }
+
+    #[inline]
+    pub(super) fn span_ids(&self, span: Span) -> &[Id] {
+        bytemuck::cast_slice(&self.pool[span.start as usize..][..span.ids as usize])
+    }
+
+    #[inline]
+    pub(super) fn span_literals(&self, span: Span) -> &[u32] {
+        &self.pool[(span.start + span.ids) as usize..][..span.literals as usize]
+    }
+
+    #[inline]
+    pub fn args(&self, id: Id) -> &[Id] {
+        self.span_ids(self[id].operands)
+    }
+
+    #[inline]
+    pub fn arg(&self, id: Id, position: usize) -> Id {
+        self.args(id)[position]
+    }
+
+    /// A copy of the operands, for use while the module changes.
+    #[inline]
+    pub fn owned_args(&self, id: Id) -> Ids {
+        Ids::from_slice(self.args(id))
+    }
+
+    #[inline]
+    pub fn args_mut(&mut self, id: Id) -> &mut [Id] {
+        let span = self[id].operands;
+        bytemuck::cast_slice_mut(&mut self.pool[span.start as usize..][..span.ids as usize])
+    }
+
+    #[inline]
+    pub fn literals(&self, id: Id) -> &[u32] {
+        self.span_literals(self[id].operands)
+    }
+
+    pub fn set_operands(&mut self, id: Id, args: &[Id], literals: &[u32]) {
+        self[id].operands = self.store(args, literals);
+    }
+
+    pub fn set_args(&mut self, id: Id, args: &[Id]) {
+        let literals = super::Literals::from_slice(self.literals(id));
+        self.set_operands(id, args, &literals);
+    }
+
+    pub fn push_args(&mut self, id: Id, more: &[Id]) {
+        let mut args = self.owned_args(id);
+        args.extend_from_slice(more);
+        self.set_args(id, &args);
+    }
+
+    /// Keeps the ids at the positions that `keep` accepts.
+    pub fn retain_args(&mut self, id: Id, mut keep: impl FnMut(usize) -> bool) {
+        let kept: Ids =
+            self.args(id).iter().enumerate().filter(|&(at, _)| keep(at)).map(|(_, &arg)| arg).collect();
+        self.set_args(id, &kept);
+    }
+
+    /// Turns an instruction without a result into an `OpNop`, which the next sweep removes.
+    pub fn erase(&mut self, id: Id) {
+        self[id] = Inst::new(Op::Nop, Id::NONE);
+    }
+
+    /// Makes `new` stand for `old`. There are no use lists: a use changes when it is next resolved,
+    /// which the pass must see to before it ends.
+    pub fn replace(&mut self, old: Id, new: Id) {
+        let new = self.resolve(new);
+        if old == new {
+            return;
+        }
+        // A value must not shed the mark, and marking one that is in fact uniform is harmless.
+        if self[old].is(Flags::NON_UNIFORM) && !self[new].is(Flags::GLOBAL) {
+            self[new].flags |= Flags::NON_UNIFORM;
+        }
+        self.replacements[old.index()] = new;
+    }
+
+    #[inline]
+    pub fn resolve(&self, mut id: Id) -> Id {
+        while let Some(next) = self.replacements[id.index()].get() {
+            id = next;
+        }
+        id
+    }
+
+    #[inline]
+    pub fn resolve_args(&mut self, id: Id) {
+        let span = self[id].operands;
+        for at in span.start as usize..(span.start + span.ids) as usize {
+            self.pool[at] = self.resolve(Id(self.pool[at])).0;
+        }
+    }
+
+    pub fn resolve_all(&mut self, region: &Region) {
+        region.for_each_inst(&mut |id| self.resolve_args(id));
+    }
+
+    /// The one undecorated type or constant of this form, declared if it is new.
+    pub(super) fn intern(&mut self, inst: Inst, args: &[Id], literals: &[u32]) -> Id {
+        let hash = form_hash(&inst, args, literals);
+        if let Some(found) = self.find_interned(hash, &inst, args, literals) {
+            return found;
+        }
+        let id = self.add(inst, args, literals);
+        self.declare(id);
+        self.interned.insert_unique(hash, (hash, id), |entry| entry.0);
+        id
+    }
+
+    /// Makes `id` the instruction that [`Self::intern`] finds, unless it returns an earlier one.
+    pub fn offer_for_interning(&mut self, id: Id) -> Option<Id> {
+        let hash = form_hash(&self[id], self.args(id), self.literals(id));
+        let earlier = self.find_interned(hash, &self[id], self.args(id), self.literals(id));
+        if earlier.is_none() {
+            self.interned.insert_unique(hash, (hash, id), |entry| entry.0);
+        }
+        earlier
+    }
+
+    fn find_interned(&self, hash: u64, inst: &Inst, args: &[Id], literals: &[u32]) -> Option<Id> {
+        let same = |&(_, id): &(u64, Id)| {
+            self[id].op == inst.op
+                && self[id].ty == inst.ty
+                && self.args(id) == args
+                && self.literals(id) == literals
+        };
+        self.interned.find(hash, same).map(|entry| entry.1)
+    }
+
+    /// Appends `id` to the globals.
+    pub fn declare(&mut self, id: Id) {
+        let derived = self.type_flags(id) | self.constant_flags(id);
+        self[id].flags |= Flags::GLOBAL | derived;
+        self.globals.push(id);
+    }
+
+    pub fn has_capability(&self, capability: Capability) -> bool {
+        self.capabilities.contains(&capability)
+    }
+
+    /// Whether any entry point has the mode. Functions may be shared, so the strictest one decides.
+    pub fn has_mode(&self, mode: ExecutionMode) -> bool {
+        self.modes.iter().any(|&id| self.literals(id)[0] == mode as u32)
+    }
+
+    pub fn has_stage(&self, stage: ExecutionModel) -> bool {
+        self.entry_points.iter().any(|&id| self.literals(id)[0] == stage as u32)
+    }
+}
+
+fn form_hash(inst: &Inst, args: &[Id], literals: &[u32]) -> u64 {
+    let mut hasher = FxHasher::default();
+    (inst.op, inst.ty).hash(&mut hasher);
+    args.iter().for_each(|arg| arg.hash(&mut hasher));
+    literals.iter().for_each(|literal| literal.hash(&mut hasher));
+    hasher.finish()
+}

@@ -1,0 +1,291 @@
+//! Questions about types.
+
+use spirv::{Capability, Op, StorageClass};
+
+use super::{Flags, Id, Inst, Module};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Number {
+    Bool,
+    Unsigned,
+    Signed,
+    Float,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Scalar {
+    pub number: Number,
+    pub width: u32,
+}
+
+impl Scalar {
+    pub fn is_integer(self) -> bool {
+        matches!(self.number, Number::Unsigned | Number::Signed)
+    }
+
+    /// All bits set.
+    pub fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.width)
+    }
+
+    pub fn sign_bit(self) -> u64 {
+        1 << (self.width - 1)
+    }
+
+    pub fn sign_extend(self, bits: u64) -> i64 {
+        (bits << (64 - self.width)) as i64 >> (64 - self.width)
+    }
+
+    /// The value of a float of this width, which an `f64` holds exactly.
+    pub fn float_value(self, bits: u64) -> f64 {
+        match self.width {
+            16 => half::f16::from_bits(bits as u16).to_f64(),
+            32 => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits),
+        }
+    }
+
+    /// The nearest float of this width.
+    pub fn float_bits(self, value: f64) -> u64 {
+        match self.width {
+            // The portable conversion, so that the result does not depend on the processor.
+            16 => half::f16::from_f64_const(value).to_bits().into(),
+            32 => (value as f32).to_bits().into(),
+            _ => value.to_bits(),
+        }
+    }
+}
+
+/// A type, as far as the passes model it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Scalar(Scalar),
+    Vector {
+        component: Id,
+        count: u32,
+    },
+    Matrix {
+        column: Id,
+        count: u32,
+    },
+    /// `count` is `None` if the length is set by specialization or at run time.
+    Array {
+        element: Id,
+        count: Option<u32>,
+    },
+    Struct,
+    /// The pointee of an untyped pointer is [`Id::NONE`].
+    Pointer {
+        class: StorageClass,
+        pointee: Id,
+    },
+    /// An image, a sampler, or both.
+    Handle,
+    Other,
+}
+
+impl Module {
+    #[inline]
+    pub fn shape(&self, ty: Id) -> Shape {
+        match (self[ty].op, self.args(ty), self.literals(ty)) {
+            (Op::TypeBool, ..) => Shape::Scalar(Scalar { number: Number::Bool, width: 1 }),
+            (Op::TypeInt, _, &[width @ (8 | 16 | 32 | 64), signed]) => Shape::Scalar(Scalar {
+                number: if signed == 0 { Number::Unsigned } else { Number::Signed },
+                width,
+            }),
+            // A second literal names an encoding other than IEEE 754.
+            (Op::TypeFloat, _, &[width @ (16 | 32 | 64)]) => {
+                Shape::Scalar(Scalar { number: Number::Float, width })
+            }
+            (Op::TypeVector, &[component], &[count @ 2..=4]) => Shape::Vector { component, count },
+            (Op::TypeMatrix, &[column], &[count @ 2..=4]) => Shape::Matrix { column, count },
+            (Op::TypeArray, &[element, length], _) => {
+                Shape::Array { element, count: self.constant_index(length) }
+            }
+            (Op::TypeRuntimeArray, &[element], _) => Shape::Array { element, count: None },
+            (Op::TypeStruct, ..) => Shape::Struct,
+            (Op::TypePointer | Op::TypeUntypedPointerKHR, pointee, &[class]) => Shape::Pointer {
+                class: StorageClass::from_u32(class).unwrap_or(StorageClass::Generic),
+                pointee: pointee.first().copied().unwrap_or_default(),
+            },
+            (Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage, ..) => Shape::Handle,
+            _ => Shape::Other,
+        }
+    }
+
+    pub fn shape_of(&self, value: Id) -> Shape {
+        self.shape(self[value].ty)
+    }
+
+    /// The scalar and the component count of a scalar or vector type.
+    #[inline]
+    pub fn numeric(&self, ty: Id) -> Option<(Scalar, usize)> {
+        let (component, count) = match self.shape(ty) {
+            Shape::Scalar(scalar) => return Some((scalar, 1)),
+            Shape::Vector { component, count } => (component, count as usize),
+            _ => return None,
+        };
+        match self.shape(component) {
+            Shape::Scalar(scalar) => Some((scalar, count)),
+            _ => None,
+        }
+    }
+
+    pub fn numeric_of(&self, value: Id) -> Option<(Scalar, usize)> {
+        self.numeric(self[value].ty)
+    }
+
+    /// How many components the value has, if it is a vector.
+    #[inline]
+    pub fn vector_length(&self, value: Id) -> Option<u32> {
+        let ty = self[value].ty;
+        (self[ty].op == Op::TypeVector).then(|| self.literals(ty)[0]).filter(|count| (2..=4).contains(count))
+    }
+
+    /// The storage class and the pointee type of a pointer value.
+    #[inline]
+    pub fn pointer(&self, value: Id) -> Option<(StorageClass, Id)> {
+        match self.shape_of(value) {
+            Shape::Pointer { class, pointee } => Some((class, pointee)),
+            _ => None,
+        }
+    }
+
+    pub fn storage_class(&self, value: Id) -> Option<StorageClass> {
+        Some(self.pointer(value)?.0)
+    }
+
+    pub fn pointee(&self, value: Id) -> Id {
+        self.pointer(value).map_or(Id::NONE, |(_, pointee)| pointee)
+    }
+
+    /// How many members a composite has, if that is fixed.
+    pub fn member_count(&self, ty: Id) -> Option<u32> {
+        match self.shape(ty) {
+            Shape::Vector { count, .. } | Shape::Matrix { count, .. } => Some(count),
+            Shape::Array { count, .. } => count,
+            Shape::Struct => Some(self.args(ty).len() as u32),
+            _ => None,
+        }
+    }
+
+    /// The type of a member that is known to exist.
+    pub fn member_type(&self, ty: Id, index: u32) -> Option<Id> {
+        let position = if self[ty].op == Op::TypeStruct { index as usize } else { 0 };
+        (index < self.member_count(ty)?).then(|| self.arg(ty, position))
+    }
+
+    /// The type that an access chain's `index` selects.
+    pub fn indexed_type(&self, ty: Id, index: Id) -> Option<Id> {
+        match self.shape(ty) {
+            Shape::Struct => self.member_type(ty, self.constant_index(index)?),
+            Shape::Vector { .. } | Shape::Matrix { .. } | Shape::Array { .. } => Some(self.arg(ty, 0)),
+            _ => None,
+        }
+    }
+
+    pub fn without_arrays(&self, mut ty: Id) -> Id {
+        while let Shape::Array { element, .. } = self.shape(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// Whether the value may be undefined, taken apart and passed through a phi.
+    pub fn is_plain(&self, value: Id) -> bool {
+        self[self[value].ty].is(Flags::PLAIN)
+    }
+
+    /// Whether the value is a handle that SPIR-V wants made in each block that uses it.
+    #[inline]
+    pub fn is_rebuilt_handle(&self, value: Id) -> bool {
+        let is_descriptor = match self[value].op {
+            Op::SampledImage | Op::Image => true,
+            Op::Load => {
+                self.shape_of(value) == Shape::Handle
+                    && self.storage_class(self.arg(value, 0)) == Some(StorageClass::UniformConstant)
+            }
+            _ => false,
+        };
+        // Bindless handles are ordinary values, which may pass through a phi.
+        is_descriptor && !self.has_capability(Capability::BindlessTextureNV)
+    }
+
+    /// What a new declaration's parts imply about it, if it is a type.
+    pub(super) fn type_flags(&self, ty: Id) -> Flags {
+        if !self[ty].op.is_type() {
+            return Flags::empty();
+        }
+        let inherited = Flags::VOLATILE | Flags::STORAGE_ONLY | Flags::HAS_ADDRESS;
+        let from_parts = |parts: &[Id]| {
+            parts.iter().fold(Flags::PLAIN, |flags, &part| {
+                // A forward pointer's own flags are not set yet.
+                let part = self[part].flags | self.address_flags(part);
+                flags & (part | inherited) | part & inherited
+            })
+        };
+        let storage_only_unless =
+            |capability| if self.has_capability(capability) { Flags::PLAIN } else { Flags::STORAGE_ONLY };
+        let derived = match self.shape(ty) {
+            Shape::Scalar(Scalar { number: Number::Float, width: 16 }) => {
+                storage_only_unless(Capability::Float16)
+            }
+            Shape::Scalar(Scalar { width: 16, .. }) => storage_only_unless(Capability::Int16),
+            Shape::Scalar(Scalar { width: 8, .. }) => storage_only_unless(Capability::Int8),
+            Shape::Scalar(_) => Flags::PLAIN,
+            Shape::Array { element, .. } if self[ty].op == Op::TypeRuntimeArray => {
+                from_parts(&[element]) - Flags::PLAIN
+            }
+            Shape::Vector { .. } | Shape::Matrix { .. } | Shape::Array { .. } => {
+                from_parts(&self.args(ty)[..1])
+            }
+            Shape::Struct => from_parts(self.args(ty)),
+            Shape::Pointer { .. } | Shape::Handle | Shape::Other => self.address_flags(ty),
+        };
+        Flags::TYPE | derived
+    }
+
+    fn address_flags(&self, ty: Id) -> Flags {
+        match self.shape(ty) {
+            Shape::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => {
+                Flags::PLAIN | Flags::HAS_ADDRESS
+            }
+            _ => Flags::empty(),
+        }
+    }
+
+    pub fn bool_type(&mut self) -> Id {
+        self.intern(Inst::new(Op::TypeBool, Id::NONE), &[], &[])
+    }
+
+    pub fn u32_type(&mut self) -> Id {
+        self.intern(Inst::new(Op::TypeInt, Id::NONE), &[], &[32, 0])
+    }
+
+    pub fn vector_type(&mut self, component: Id, count: u32) -> Id {
+        self.intern(Inst::new(Op::TypeVector, Id::NONE), &[component], &[count])
+    }
+
+    pub fn pair_type(&mut self, first: Id, second: Id) -> Id {
+        self.intern(Inst::new(Op::TypeStruct, Id::NONE), &[first, second], &[])
+    }
+
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
+        self.intern(Inst::new(Op::TypePointer, Id::NONE).interleaved(1), &[pointee], &[class as u32])
+    }
+
+    /// `signature` is the return type, then the parameter types.
+    pub fn function_type(&mut self, signature: &[Id]) -> Id {
+        self.intern(Inst::new(Op::TypeFunction, Id::NONE), signature, &[])
+    }
+
+    /// A new Function variable, not yet placed.
+    pub fn add_variable(&mut self, pointee: Id, flags: Flags) -> Id {
+        let ty = self.pointer_type(StorageClass::Function, pointee);
+        self.add(
+            Inst::new(Op::Variable, ty).interleaved(1).flagged(flags),
+            &[],
+            &[StorageClass::Function as u32],
+        )
+    }
+}

@@ -1,0 +1,147 @@
+//! The type rules that passes rely on and must keep. Full validation is spirv-val's job.
+
+use spirv::Op;
+
+use super::{Effects, Flags, Id, Module, Number, Shape, Traits};
+
+pub type Rule = Result<(), &'static str>;
+
+pub fn require(holds: bool, rule: &'static str) -> Rule {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+pub fn check_types(module: &Module, id: Id) -> Rule {
+    let inst = &module[id];
+    let type_of = |value: Id| module[value].ty;
+    let have_types =
+        |values: &[Id], types: &[Id]| values.iter().map(|&it| type_of(it)).eq(types.iter().copied());
+    // An untyped pointer may point to anything.
+    let points_to = |pointer, ty| module.pointer(pointer).is_some_and(|(_, to)| to == ty || !to.is_some());
+    match (inst.op, module.args(id)) {
+        (Op::Load, &[pointer, ..]) => {
+            require(points_to(pointer, inst.ty), "a load must match its pointer's type")
+        }
+        (Op::Store, &[pointer, value, ..]) => {
+            require(points_to(pointer, type_of(value)), "a store must match its pointer's type")
+        }
+        (Op::Variable, initializer) => require(
+            module.pointer(id).is_some() && initializer.iter().all(|&value| points_to(id, type_of(value))),
+            "a variable must be a pointer to its initializer's type",
+        ),
+        (Op::AccessChain | Op::InBoundsAccessChain, &[base, ref indices @ ..]) => require(
+            access_chain_fits(module, id, base, indices),
+            "an access chain must match the types it indexes",
+        ),
+        (Op::CompositeExtract, &[composite]) => require(
+            path_leads_to(module, type_of(composite), id, inst.ty),
+            "an extract must name a member of its type",
+        ),
+        (Op::CompositeInsert, &[member, composite]) => require(
+            type_of(composite) == inst.ty && path_leads_to(module, inst.ty, id, type_of(member)),
+            "an insert must name a member of its type",
+        ),
+        (Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite, parts) => {
+            require(parts_fill(module, inst.ty, parts), "a composite's parts must match its type")
+        }
+        (Op::VectorShuffle, &[a, b]) => {
+            require(shuffle_fits(module, id, a, b), "a shuffle must match its vectors")
+        }
+        (Op::CopyObject, values) => require(have_types(values, &[inst.ty]), "a copy must keep its type"),
+        (Op::Select, &[_, a, b]) if !have_types(&[a, b], &[inst.ty; 2]) => {
+            Err("a select must keep its operands' type")
+        }
+        (Op::FunctionCall, &[callee, ref values @ ..]) => {
+            let signature =
+                if module[callee].op == Op::Function { module.args(module.arg(callee, 0)) } else { &[] };
+            let fits = signature
+                .split_first()
+                .is_some_and(|(&ty, params)| ty == inst.ty && have_types(values, params));
+            require(fits, "a call must match its function's type")
+        }
+        (Op::Branch, &[label, ref values @ ..]) => require(
+            values.iter().map(|&it| type_of(it)).eq(module.args(label).iter().map(|&it| type_of(it))),
+            "a phi must have values of its own type",
+        ),
+        (Op::BranchConditional, &[condition]) => {
+            require(module[type_of(condition)].op == Op::TypeBool, "a branch condition must be a boolean")
+        }
+        (_, operands) if Effects::of(inst).has(Traits::COMPONENTWISE) => {
+            require(components_agree(module, id, operands), "operands must have the result's component count")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn access_chain_fits(module: &Module, chain: Id, base: Id, indices: &[Id]) -> bool {
+    let (Some((class, mut ty)), Some(result)) = (module.pointer(base), module.pointer(chain)) else {
+        return false;
+    };
+    for &index in indices {
+        match module.indexed_type(ty, index) {
+            Some(member) if module[module[index].ty].op == Op::TypeInt => ty = member,
+            _ => return is_unmodelled_composite(module, ty),
+        }
+    }
+    result == (class, ty)
+}
+
+fn path_leads_to(module: &Module, mut ty: Id, inst: Id, expected: Id) -> bool {
+    for &index in module.literals(inst) {
+        ty = match (module.member_type(ty, index), module.shape(ty)) {
+            (Some(member), _) | (None, Shape::Array { element: member, count: None }) => member,
+            (None, _) => return is_unmodelled_composite(module, ty),
+        };
+    }
+    ty == expected && !module.literals(inst).is_empty()
+}
+
+fn parts_fill(module: &Module, ty: Id, parts: &[Id]) -> bool {
+    match (module.shape(ty), module.member_count(ty)) {
+        (Shape::Vector { component, count }, _) => {
+            let length = |&part: &Id| match module.shape_of(part) {
+                Shape::Vector { component: own, count } => (own == component).then_some(count),
+                _ => (module[part].ty == component).then_some(1),
+            };
+            parts.iter().map(length).sum::<Option<u32>>() == Some(count)
+        }
+        (_, Some(count)) => {
+            let fits = |(index, &part): (u32, &Id)| module.member_type(ty, index) == Some(module[part].ty);
+            parts.len() == count as usize && (0..).zip(parts).all(fits)
+        }
+        (shape, None) => matches!(shape, Shape::Array { .. }) || is_unmodelled_composite(module, ty),
+    }
+}
+
+fn shuffle_fits(module: &Module, shuffle: Id, a: Id, b: Id) -> bool {
+    let vector = |value| match module.shape_of(value) {
+        Shape::Vector { component, count } => Some((component, count)),
+        _ => None,
+    };
+    let (Some(result), Some(first), Some(second)) = (vector(shuffle), vector(a), vector(b)) else {
+        return [shuffle, a, b].iter().any(|&value| is_unmodelled_composite(module, module[value].ty));
+    };
+    let picks = module.literals(shuffle);
+    result == (first.0, picks.len() as u32)
+        && first.0 == second.0
+        && picks.iter().all(|&pick| pick < first.1 + second.1 || pick == u32::MAX)
+}
+
+fn components_agree(module: &Module, id: Id, operands: &[Id]) -> bool {
+    let Some((_, count)) = module.numeric_of(id) else { return true };
+    let may_be_scalar = |position: usize| match module[id].op {
+        Op::Select => {
+            position == 0 && module.numeric_of(operands[0]).is_some_and(|it| it.0.number == Number::Bool)
+        }
+        Op::VectorTimesScalar | Op::BitFieldSExtract | Op::BitFieldUExtract => position >= 1,
+        Op::BitFieldInsert => position >= 2,
+        _ => false,
+    };
+    operands.iter().enumerate().all(|(position, &operand)| match module.numeric_of(operand) {
+        Some((_, own)) => own == count || own == 1 && may_be_scalar(position),
+        None => module[module[operand].ty].is(Flags::TYPE) && !module.is_plain(operand),
+    })
+}
+
+fn is_unmodelled_composite(module: &Module, ty: Id) -> bool {
+    module[ty].is(Flags::TYPE) && module.shape(ty) == Shape::Other
+}

@@ -1,0 +1,102 @@
+//! A SPIR-V optimizer that keeps a shader's results and its interface unchanged.
+//!
+//! ```
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let words = wavewise::words_from_bytes(&std::fs::read("shaders/tonemap.frag.spv")?)?;
+//! let output = wavewise::optimize(&words, &wavewise::Options::default())?;
+//! assert!(output.words.len() < words.len());
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The same input and options always give the same words. There is no global state, so any number
+//! of threads may optimize at once. Build without default features to leave out the command line.
+
+mod analysis;
+mod binary;
+mod emit;
+mod error;
+mod ir;
+mod load;
+mod options;
+mod passes;
+mod pipeline;
+
+use std::borrow::Cow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub use binary::words_from_bytes;
+pub use error::Error;
+pub use options::{Goal, Options, Pass, UnknownPass};
+
+/// What [`optimize`] returns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Output {
+    /// The module, in the byte order of the input.
+    pub words: Vec<u32>,
+    /// Set if `words` is the input unchanged, to the [`Error::Unsupported`] that says why.
+    pub passed_through: Option<Error>,
+}
+
+/// Optimizes a SPIR-V module.
+///
+/// The input should pass `spirv-val`. wavewise checks what it relies on, but is not a validator.
+///
+/// # Errors
+///
+/// - [`Error::Malformed`] if the input is not SPIR-V, or breaks a rule that wavewise checks.
+/// - [`Error::Unsupported`] if it is not understood and [`Options::pass_through`] is off.
+/// - [`Error::Internal`] for a fault in wavewise itself.
+pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
+    let compact_ids = !options.disabled.contains(&Pass::CompactIds);
+    match with_optimized(words, options, |program| emit::emit(program, compact_ids, words.len())) {
+        Ok(mut optimized) => {
+            if binary::is_byte_swapped(words) {
+                optimized.iter_mut().for_each(|word| *word = word.swap_bytes());
+            }
+            Ok(Output { words: optimized, passed_through: None })
+        }
+        Err(reason @ Error::Unsupported { .. }) if options.pass_through => {
+            Ok(Output { words: words.to_vec(), passed_through: Some(reason) })
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Optimizes a module and returns its IR as text. The text is for people, and its form may change.
+///
+/// # Errors
+///
+/// As for [`optimize`], except that nothing is passed through.
+pub fn print_ir(words: &[u32], options: &Options) -> Result<String, Error> {
+    with_optimized(words, options, |program| Ok(ir::print(program)))
+}
+
+/// The passes recurse over nested constructs, and no level takes fewer than 6 words of input.
+fn stack_for(words: usize) -> usize {
+    const BASE: usize = 256 << 10;
+    const PER_LEVEL: usize = if cfg!(debug_assertions) { 16 << 10 } else { 3 << 10 };
+    BASE + (words / 6).min(load::MAX_NESTING * 2) * PER_LEVEL
+}
+
+fn with_optimized<T>(
+    words: &[u32],
+    options: &Options,
+    finish: impl FnOnce(&ir::Program) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let words: Cow<[u32]> = if binary::is_byte_swapped(words) {
+        words.iter().map(|word| word.swap_bytes()).collect()
+    } else {
+        words.into()
+    };
+    let stack = stack_for(words.len());
+    let work = || stacker::maybe_grow(stack, stack, || finish(&pipeline::run(&words, options)?));
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(Error::internal(message.unwrap_or("a panic")))
+    })
+}

@@ -1,0 +1,86 @@
+//! Attaches names and decorations to their targets. Decoration groups are expanded.
+
+use spirv::{Decoration, Op};
+
+use super::Source;
+use crate::binary::{self, RawInst, Splitter};
+use crate::error::{Error, Result};
+use crate::ir::{Flags, Id, Ids, Module};
+
+pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
+    let mut splitter = Splitter::default();
+    let mut group_uses = Vec::new();
+    let mut ids = Ids::new();
+    // Backwards, because each goes to the front of its target's list.
+    for &offset in source.annotation_offsets.iter().rev() {
+        let raw = RawInst::at(source.words, offset as usize)?;
+        let syntax = binary::syntax(raw.opcode).expect("the scan knew every opcode");
+        splitter.split(raw, raw.operands, &[syntax.operands])?;
+        ids.clear();
+        for &number in &splitter.ids {
+            ids.push(source.id(number, raw.offset)?);
+        }
+        if matches!(syntax.op, Op::GroupDecorate | Op::GroupMemberDecorate) {
+            if ids[1..].iter().any(|&target| module[target].op == Op::DecorationGroup) {
+                return Err(Error::malformed(raw.offset, "a decoration group cannot be applied to a group"));
+            }
+            group_uses.push((ids.clone(), splitter.literals.clone()));
+        } else {
+            annotate(module, ids[0], syntax.op, &ids[1..], &splitter.literals);
+        }
+    }
+    for (ids, members) in group_uses {
+        for (position, &target) in ids[1..].iter().enumerate() {
+            apply_group(module, ids[0], target, members.get(position).copied());
+        }
+    }
+    Ok(())
+}
+
+fn apply_group(module: &mut Module, group: Id, target: Id, member: Option<u32>) {
+    let decorations = module.annotations(group).filter(|note| !note.is_name());
+    let decorations: Vec<_> =
+        decorations.map(|note| (note.op, note.ids.to_vec(), note.literals.to_vec())).collect();
+    for (mut op, ids, mut literals) in decorations.into_iter().rev() {
+        if let Some(member) = member {
+            literals.insert(0, member);
+            op = match op {
+                Op::DecorateString => Op::MemberDecorateString,
+                Op::DecorateId => Op::MemberDecorateIdEXT,
+                _ => Op::MemberDecorate,
+            };
+        }
+        annotate(module, target, op, &ids, &literals);
+    }
+}
+
+fn annotate(module: &mut Module, target: Id, op: Op, ids: &[Id], literals: &[u32]) {
+    match op {
+        Op::Name | Op::MemberName => {}
+        Op::Decorate | Op::DecorateId | Op::DecorateString if module[target].op != Op::DecorationGroup => {
+            if let Some(&(flag, _)) =
+                Flags::DECORATIONS.iter().find(|(_, decoration)| *decoration as u32 == literals[0])
+            {
+                module[target].flags |= flag;
+                return;
+            }
+            module[target].flags |= implied_flags(literals[0]);
+        }
+        Op::MemberDecorate => module[target].flags |= implied_flags(literals[1]) & Flags::VOLATILE,
+        _ => {}
+    }
+    module.annotate(target, op, ids, literals);
+}
+
+fn implied_flags(decoration: u32) -> Flags {
+    use Decoration::*;
+    match Decoration::from_u32(decoration) {
+        Some(Volatile | Coherent) => Flags::VOLATILE | Flags::PINNED,
+        Some(FPFastMathMode) => Flags::FAST_MATH_MODE,
+        // These describe a variable or a parameter, and mean nothing once it is gone.
+        Some(Restrict | Aliased | RestrictPointer | AliasedPointer | NonWritable | NonReadable) => {
+            Flags::empty()
+        }
+        _ => Flags::PINNED,
+    }
+}

@@ -1,0 +1,205 @@
+//! Turns each instruction but the annotations into an arena entry.
+
+use rspirv::grammar::{ExtInstOp, GLSL_STD_450_INSTRUCTION_TABLE, InstructionTable, ext_inst_table};
+use spirv::{Capability, Op};
+
+use super::Source;
+use crate::binary::{self, Header, RawInst, Splitter, Syntax};
+use crate::error::{Error, Result};
+use crate::ir::{Flags, GlslOp, Id, IdMap, Inst, Module};
+
+const GLSL_SET: &str = "GLSL.std.450";
+const DEBUG_SETS: [&str; 3] = ["NonSemantic.Shader.DebugInfo.100", "OpenCL.DebugInfo.100", "DebugInfo"];
+
+pub fn decode(words: &[u32], header: Header) -> Result<(Source<'_>, Module)> {
+    let source = scan(words, header)?;
+    let module = Module::new(header, source.offsets.len() * 3 / 2, words.len() * 3 / 2);
+    let mut decoder = Decoder {
+        source: &source,
+        module,
+        splitter: Splitter::default(),
+        args: Vec::new(),
+        sets: Vec::new(),
+    };
+    decoder.module.input_numbers.reserve(source.offsets.len());
+    decoder.module.input_numbers.push(0);
+    for &offset in &source.offsets[1..] {
+        decoder.inst(RawInst::at(words, offset as usize)?)?;
+    }
+    let module = decoder.module;
+    Ok((source, module))
+}
+
+/// Finds the instructions and gives each an id, so that decoding can resolve forward references.
+pub fn scan(words: &[u32], header: Header) -> Result<Source<'_>> {
+    let mut source = Source {
+        words,
+        offsets: vec![0],
+        annotation_offsets: Vec::new(),
+        ids: IdMap::default(),
+        bound: header.bound,
+    };
+    // A damaged file must not pass for a newer one, so the rest is still checked.
+    let mut unknown = None;
+    for inst in binary::instructions(words) {
+        let inst = inst?;
+        match binary::syntax(inst.opcode) {
+            None => unknown = unknown.or(Some(inst)),
+            Some(syntax) if is_annotation(syntax.op) => source.annotation_offsets.push(inst.offset as u32),
+            Some(syntax) => {
+                if syntax.has_result {
+                    define(&mut source, inst, syntax)?;
+                }
+                source.offsets.push(inst.offset as u32);
+            }
+        }
+    }
+    match unknown {
+        Some(RawInst { offset, opcode, .. }) => {
+            Err(Error::unsupported(offset, format!("opcode {opcode} is not in the SPIR-V grammar we know")))
+        }
+        None => Ok(source),
+    }
+}
+
+fn is_annotation(op: Op) -> bool {
+    matches!(op, Op::Name | Op::MemberName) || op.is_annotation() && op != Op::DecorationGroup
+}
+
+fn define(source: &mut Source, inst: RawInst, syntax: &Syntax) -> Result<()> {
+    let fail = |cause: String| Err(Error::malformed(inst.offset, cause));
+    match inst.operands.get(usize::from(syntax.has_type)) {
+        None => fail(format!("Op{:?} has too few operands", syntax.op)),
+        Some(&number) if number == 0 || number >= source.bound => {
+            fail(format!("id {number} is outside the header's bound of {}", source.bound))
+        }
+        Some(&number) if source.ids[Id(number)].is_some() => fail(format!("id {number} is defined twice")),
+        Some(&number) => {
+            source.ids[Id(number)] = source.end();
+            Ok(())
+        }
+    }
+}
+
+enum Set {
+    Glsl,
+    /// Every operand is an id.
+    NonSemantic,
+    Tabled(&'static InstructionTable<ExtInstOp>),
+}
+
+struct Decoder<'a> {
+    source: &'a Source<'a>,
+    module: Module,
+    splitter: Splitter,
+    args: Vec<Id>,
+    sets: Vec<(Id, Set)>,
+}
+
+impl Decoder<'_> {
+    fn inst(&mut self, raw: RawInst) -> Result<()> {
+        let syntax = binary::syntax(raw.opcode).expect("the scan knew every opcode");
+        let (results, operands) =
+            raw.operands.split_at(usize::from(syntax.has_type) + usize::from(syntax.has_result));
+        let mut inst = Inst::new(syntax.op, Id::NONE);
+        if syntax.has_type {
+            inst.ty = self.source.id(results[0], raw.offset)?;
+            if inst.ty.index() >= self.module.input_numbers.len() || !self.module[inst.ty].op.is_type() {
+                return Err(Error::malformed(
+                    raw.offset,
+                    format!("id {} is not a type declared earlier", results[0]),
+                ));
+            }
+        }
+        if matches!(syntax.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && operands.len() >= 2 {
+            self.split_extended(raw, syntax, operands, &mut inst)?;
+        } else {
+            self.splitter.split(raw, operands, &[syntax.operands])?;
+        }
+        inst.interleave = match self.splitter.interleave {
+            _ if syntax.op == Op::EntryPoint => 0,
+            Some(interleave) => interleave,
+            None => return Err(Error::unsupported(raw.offset, format!("Op{:?} is too long", syntax.op))),
+        };
+        self.args.clear();
+        for &number in &self.splitter.ids {
+            self.args.push(self.source.id(number, raw.offset)?);
+        }
+        let id = self.module.add(inst, &self.args, &self.splitter.literals);
+        self.module.input_numbers.push(if syntax.has_result { results[results.len() - 1] } else { 0 });
+        match syntax.op {
+            Op::Capability => self.capability(raw),
+            Op::ExtInstImport => self.import(raw, id),
+            _ => Ok(()),
+        }
+    }
+
+    fn split_extended(
+        &mut self,
+        raw: RawInst,
+        syntax: &Syntax,
+        operands: &[u32],
+        inst: &mut Inst,
+    ) -> Result<()> {
+        let (import, number) = (self.source.id(operands[0], raw.offset)?, operands[1]);
+        let Some((_, set)) = self.sets.iter().find(|(id, _)| *id == import) else {
+            return Err(Error::malformed(
+                raw.offset,
+                format!("id {} is not an imported instruction set", operands[0]),
+            ));
+        };
+        inst.flags |= self.module[import].flags & Flags::DEBUG;
+        let look_up = |table: &InstructionTable<ExtInstOp>| {
+            let unknown = || {
+                Error::unsupported(raw.offset, format!("extended instruction {number} is not one we know"))
+            };
+            table.lookup_opcode(number).map(|grammar| grammar.operands).ok_or_else(unknown)
+        };
+        match set {
+            Set::Glsl => {
+                inst.glsl = GlslOp::from_u32(number);
+                self.splitter.split(raw, &operands[2..], &[look_up(&GLSL_STD_450_INSTRUCTION_TABLE)?])
+            }
+            Set::NonSemantic => self.splitter.split(raw, operands, &[syntax.operands]),
+            Set::Tabled(table) => {
+                self.splitter.split(raw, operands, &[&syntax.operands[..2], look_up(table)?])
+            }
+        }
+    }
+
+    fn capability(&mut self, raw: RawInst) -> Result<()> {
+        let capability = Capability::from_u32(raw.operands[0]).expect("splitting knew the capability");
+        let what = match capability {
+            Capability::Kernel | Capability::Addresses => "an OpenCL kernel",
+            Capability::Linkage => "a library to be linked",
+            Capability::GraphARM => "a data graph",
+            Capability::LongCompositesINTEL | Capability::SpecConditionalINTEL => "not for Vulkan",
+            _ => {
+                self.module.capabilities.push(capability);
+                return Ok(());
+            }
+        };
+        Err(Error::unsupported(raw.offset, format!("the module is {what} (capability {capability:?})")))
+    }
+
+    fn import(&mut self, raw: RawInst, id: Id) -> Result<()> {
+        let name = binary::string(self.module.literals(id));
+        let set = match ext_inst_table(&name) {
+            _ if name == GLSL_SET => Set::Glsl,
+            _ if name.starts_with("NonSemantic.") => Set::NonSemantic,
+            Some(table) => Set::Tabled(table),
+            None => {
+                return Err(Error::unsupported(
+                    raw.offset,
+                    format!("the instruction set {name:?} is not one we know"),
+                ));
+            }
+        };
+        if name == GLSL_SET && !self.module.glsl_import.is_some() {
+            self.module.glsl_import = id;
+        }
+        self.module[id].flags.set(Flags::DEBUG, DEBUG_SETS.contains(&name.as_str()));
+        self.sets.push((id, set));
+        Ok(())
+    }
+}

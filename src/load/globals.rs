@@ -1,0 +1,106 @@
+//! Sorts the instructions before the first function into the module's sections.
+
+use spirv::Op;
+
+use super::Source;
+use super::places::Places;
+use crate::error::{Error, Result};
+use crate::ir::{Flags, Id, IdMap, Module, check_types};
+
+/// Returns the id of the first function.
+pub fn collect(source: &Source, module: &mut Module, places: &mut Places) -> Result<Id> {
+    let mut is_forward_pointer = IdMap::<bool>::default();
+    let mut ids = (1..source.end().0).map(Id).peekable();
+    while let Some(id) = ids.next_if(|&id| module[id].op != Op::Function) {
+        if places.absorb(source, module, id)? {
+            continue;
+        }
+        let section = match module[id].op {
+            Op::Capability | Op::DecorationGroup => continue,
+            Op::Extension => &mut module.extensions,
+            Op::ExtInstImport => &mut module.imports,
+            Op::MemoryModel | Op::SamplerImageAddressingModeNV => &mut module.memory_model,
+            Op::EntryPoint => &mut module.entry_points,
+            Op::ExecutionMode | Op::ExecutionModeId => &mut module.modes,
+            Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => &mut module.sources,
+            Op::ModuleProcessed => &mut module.processes,
+            _ => {
+                declare(source, module, id, &mut is_forward_pointer)?;
+                continue;
+            }
+        };
+        section.push(id);
+        module[id].flags |= Flags::GLOBAL;
+    }
+    for id in [module.modes.clone(), module.globals.clone()].concat() {
+        module.resolve_args(id);
+    }
+    Ok(ids.next().unwrap_or(source.end()))
+}
+
+fn declare(source: &Source, module: &mut Module, id: Id, is_forward_pointer: &mut IdMap<bool>) -> Result<()> {
+    let op = module[id].op;
+    let is_extended = matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && module[id].glsl.is_none();
+    let is_string = matches!(op, Op::ConstantStringAMDX | Op::SpecConstantStringAMDX);
+    if !(op.is_type()
+        || op.is_constant()
+        || op == Op::Undef
+        || module[id].is_variable()
+        || is_extended
+        || is_string)
+    {
+        return Err(source.misplaced(module, id, "outside a function"));
+    }
+    module.resolve_args(id);
+    module[id].ty = module.resolve(module[id].ty);
+    if op == Op::TypeForwardPointer {
+        is_forward_pointer[module.arg(id, 0)] = module[module.arg(id, 0)].op == Op::TypePointer;
+    }
+    let is_known = |&arg: &Id| module[arg].is(Flags::GLOBAL) || is_forward_pointer[arg];
+    if !is_extended && !module.args(id).iter().all(is_known) {
+        return Err(source.malformed(id, format!("an operand of Op{op:?} is not declared before it")));
+    }
+    check_types(module, id).map_err(|rule| source.malformed(id, rule))?;
+    if is_interned(op) && module[id].flags.is_empty() && !is_forward_pointer[id] {
+        if let Some(earlier) = module.offer_for_interning(id) {
+            module.replace(id, earlier);
+            return Ok(());
+        }
+    } else if module.numeric(id).is_some() {
+        // These types must be unique, whatever decorates them.
+        module.offer_for_interning(id);
+    }
+    module.declare(id);
+    Ok(())
+}
+
+/// Arrays and structs are left out: each declaration of one is a type of its own.
+#[rustfmt::skip]
+fn is_interned(op: Op) -> bool {
+    use Op::*;
+    matches!(op, TypeVoid | TypeBool | TypeInt | TypeFloat | TypeVector | TypeMatrix | TypePointer | TypeFunction
+        | Constant | ConstantTrue | ConstantFalse | ConstantNull | ConstantComposite | Undef)
+}
+
+/// Checks what the sections say about things declared after them.
+pub fn check_references(source: &Source, module: &Module) -> Result<()> {
+    if module.memory_model.is_empty() {
+        return Err(Error::malformed(source.words.len(), "the module has no OpMemoryModel"));
+    }
+    if module.entry_points.is_empty() {
+        return Err(Error::malformed(source.words.len(), "the module has no entry point"));
+    }
+    for &id in module.entry_points.iter().chain(&module.modes) {
+        if module[module.arg(id, 0)].op != Op::Function {
+            return Err(source.malformed(id, "an entry point must be a function"));
+        }
+    }
+    for &id in [&module.entry_points, &module.modes, &module.sources, &module.globals].into_iter().flatten() {
+        if !module.args(id).iter().all(|&arg| module[arg].is(Flags::GLOBAL)) {
+            return Err(
+                source.malformed(id, format!("Op{:?} refers to an id that is not global", module[id].op))
+            );
+        }
+    }
+    Ok(())
+}

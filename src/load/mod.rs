@@ -1,0 +1,90 @@
+//! SPIR-V to IR.
+//!
+//! `decode` turns every instruction into an arena entry, in file order. `annotations` attaches names
+//! and decorations, `globals` sorts what precedes the functions, `blocks` cuts each function into
+//! basic blocks, `cfg` relates them, and `structure` builds the region tree.
+
+mod annotations;
+mod blocks;
+mod cfg;
+mod decode;
+mod globals;
+mod places;
+mod structure;
+
+use spirv::Op;
+
+use crate::binary::Header;
+use crate::error::{Error, Result};
+use crate::ir::{self, Flags, Id, IdMap, Module, Program};
+
+pub use structure::MAX_NESTING;
+
+pub fn load(words: &[u32]) -> Result<Program> {
+    let (source, mut module) = decode::decode(words, Header::read(words)?)?;
+    annotations::attach(&source, &mut module)?;
+    let mut places = places::Places::default();
+    let mut next = globals::collect(&source, &mut module, &mut places)?;
+    for id in (next.0..source.end().0).map(Id) {
+        if module[id].op == Op::Function {
+            module.resolve_args(id);
+            if module[module.arg(id, 0)].op != Op::TypeFunction {
+                return Err(source.malformed(id, "a function's type must be an OpTypeFunction"));
+            }
+            module[id].flags |= Flags::GLOBAL;
+        }
+    }
+    globals::check_references(&source, &module)?;
+    let mut functions = Vec::new();
+    while let Some(blocks) = blocks::next_function(&source, &mut module, &mut places, &mut next)? {
+        let function = structure::build(&source, &mut module, blocks)?;
+        ir::verify(&module, &function).map_err(|violation| {
+            let blamed = if violation.inst < source.end() { violation.inst } else { function.id };
+            source.malformed(blamed, violation.rule)
+        })?;
+        functions.push(function);
+    }
+    Ok(Program { module, functions })
+}
+
+/// The input, and where each arena entry came from.
+pub struct Source<'a> {
+    words: &'a [u32],
+    /// The word offset of each decoded instruction, by id.
+    offsets: Vec<u32>,
+    annotation_offsets: Vec<u32>,
+    /// The id that each number of the input became.
+    ids: IdMap<Id>,
+    bound: u32,
+}
+
+impl Source<'_> {
+    /// The id after the last decoded instruction.
+    fn end(&self) -> Id {
+        Id(self.offsets.len() as u32)
+    }
+
+    fn offset(&self, id: Id) -> usize {
+        self.offsets.get(id.index()).map_or(self.words.len(), |&offset| offset as usize)
+    }
+
+    #[inline]
+    fn id(&self, number: u32, offset: usize) -> Result<Id> {
+        self.ids[Id(number)]
+            .get()
+            .ok_or_else(|| Error::malformed(offset, format!("id {number} is never defined")))
+    }
+
+    fn malformed(&self, id: Id, cause: impl Into<String>) -> Error {
+        Error::malformed(self.offset(id), cause)
+    }
+
+    fn misplaced(&self, module: &Module, id: Id, place: &str) -> Error {
+        self.malformed(id, format!("Op{:?} cannot stand {place}", module[id].op))
+    }
+}
+
+/// The word offset of the instruction that was loaded as `id`, for errors found after loading.
+pub fn offset_of(words: &[u32], id: Id) -> usize {
+    Header::read(words).and_then(|header| decode::scan(words, header)).map_or(0, |source| source.offset(id))
+}

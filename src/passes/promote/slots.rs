@@ -1,0 +1,176 @@
+//! SSA construction: the current value of each promoted part, and the parameters where values meet.
+//!
+//! A region's assignments go to an undo log. A jump takes along what has changed since its target's
+//! construct began, and a label gets a parameter for each part on which its jumps disagree. The work
+//! is in proportion to the assignments, not to the number of variables.
+
+use rustc_hash::FxHashMap;
+
+use super::survey::{Survey, Time};
+use crate::ir::{Flags, Id, Ids, Module};
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    /// [`Id::NONE`] while undefined.
+    value: Id,
+    /// The region whose stretch of the log already holds the slot.
+    logged_in: Time,
+}
+
+#[derive(Default)]
+struct Target {
+    log_start: usize,
+    /// Each jump so far, with the end of its stretch of `changes`.
+    jumps: Vec<(Id, usize)>,
+    changes: Vec<(usize, Id)>,
+    /// For a loop body, the parts that were given a parameter in advance.
+    carried: Option<Vec<usize>>,
+}
+
+pub struct Slots<'a> {
+    survey: &'a Survey,
+    slots: Vec<Slot>,
+    log: Vec<(usize, Slot)>,
+    targets: FxHashMap<Id, Target>,
+    /// For each part, one more than its row in the table of the label being reached.
+    rows: Vec<usize>,
+    time: Time,
+    region: Time,
+}
+
+/// What [`Slots::leave_region`] restores.
+pub struct Outside {
+    log_length: usize,
+    region: Time,
+}
+
+impl<'a> Slots<'a> {
+    pub fn new(survey: &'a Survey) -> Self {
+        let count = survey.parts.len();
+        let (slots, rows) = (vec![Slot::default(); count], vec![0; count]);
+        Self { survey, slots, log: Vec::new(), targets: FxHashMap::default(), rows, time: 0, region: 0 }
+    }
+
+    #[inline]
+    pub fn get(&self, module: &mut Module, part: usize) -> Id {
+        self.defined(module, part, self.slots[part].value)
+    }
+
+    pub fn is_defined(&self, part: usize) -> bool {
+        self.slots[part].value.is_some()
+    }
+
+    fn defined(&self, module: &mut Module, part: usize, value: Id) -> Id {
+        value.get().unwrap_or_else(|| module.undef(self.survey.parts[part].ty))
+    }
+
+    #[inline]
+    pub fn set(&mut self, part: usize, value: Id) {
+        if self.slots[part].logged_in != self.region {
+            self.log.push((part, self.slots[part]));
+        }
+        self.slots[part] = Slot { value, logged_in: self.region };
+    }
+
+    fn is_read_later(&self, part: usize) -> bool {
+        self.survey.variables[self.survey.parts[part].variable].last_read >= self.time
+    }
+
+    pub fn enter_region(&mut self) -> Outside {
+        self.time += 1;
+        Outside { log_length: self.log.len(), region: std::mem::replace(&mut self.region, self.time) }
+    }
+
+    pub fn leave_region(&mut self, outside: Outside) {
+        for (part, slot) in self.log.drain(outside.log_length..).rev() {
+            self.slots[part] = slot;
+        }
+        self.region = outside.region;
+    }
+
+    pub fn leave_construct(&mut self) {
+        self.time += 1;
+    }
+
+    /// Gives the loop body that `entry` jumps to a parameter for each part that the loop may assign.
+    pub fn carry(&mut self, module: &mut Module, entry: Id, mut assigned: Vec<usize>) {
+        assigned.retain(|&part| self.is_read_later(part));
+        assigned.sort_unstable();
+        assigned.dedup();
+        let label = module.arg(entry, 0);
+        let values: Ids = assigned.iter().map(|&part| self.get(module, part)).collect();
+        module.push_args(entry, &values);
+        let params: Ids = assigned.iter().map(|&part| self.assign_param(module, part)).collect();
+        module.push_args(label, &params);
+        self.targets.insert(label, Target { carried: Some(assigned), ..Target::default() });
+    }
+
+    /// Prepares for forward jumps to a label of the construct that begins here.
+    pub fn open(&mut self, label: Id) {
+        self.targets.insert(label, Target { log_start: self.log.len(), ..Target::default() });
+    }
+
+    pub fn jump(&mut self, module: &mut Module, jump: Id) {
+        let label = module.arg(jump, 0);
+        let Some(mut target) = self.targets.get_mut(&label).map(std::mem::take) else { return };
+        if let Some(carried) = &target.carried {
+            let values: Ids = carried.iter().map(|&part| self.get(module, part)).collect();
+            module.push_args(jump, &values);
+            return;
+        }
+        let changed =
+            self.log[target.log_start..].iter().map(|entry| entry.0).filter(|&part| self.is_read_later(part));
+        target.changes.extend(changed.map(|part| (part, self.slots[part].value)));
+        target.jumps.push((jump, target.changes.len()));
+        self.targets.insert(label, target);
+    }
+
+    /// Joins the jumps to `label`. The slots must be as they were when it was opened.
+    pub fn arrive(&mut self, module: &mut Module, label: Id) {
+        let Some(Target { jumps, changes, .. }) = self.targets.remove(&label) else { return };
+        // A row for each part that some jump changed, and a column for each jump.
+        let (mut parts, mut table, mut start) = (Vec::new(), Vec::new(), 0);
+        for (column, &(_, end)) in jumps.iter().enumerate() {
+            for &(part, value) in &changes[start..end] {
+                if !self.is_read_later(part) {
+                    continue;
+                }
+                if self.rows[part] == 0 {
+                    parts.push(part);
+                    self.rows[part] = parts.len();
+                    table.extend(std::iter::repeat_n(self.slots[part].value, jumps.len()));
+                }
+                table[(self.rows[part] - 1) * jumps.len() + column] = value;
+            }
+            start = end;
+        }
+        let (mut params, mut disputed) = (Ids::new(), Vec::new());
+        for (&part, values) in parts.iter().zip(table.chunks(jumps.len().max(1))) {
+            self.rows[part] = 0;
+            if values.iter().all(|&value| value == values[0]) {
+                self.set(part, values[0]);
+            } else {
+                params.push(self.assign_param(module, part));
+                disputed.push((part, values));
+            }
+        }
+        if params.is_empty() {
+            return;
+        }
+        module.push_args(label, &params);
+        for (column, &(jump, _)) in jumps.iter().enumerate() {
+            let values: Ids =
+                disputed.iter().map(|&(part, values)| self.defined(module, part, values[column])).collect();
+            module.push_args(jump, &values);
+        }
+    }
+
+    fn assign_param(&mut self, module: &mut Module, part: usize) -> Id {
+        let (ty, variable) =
+            (self.survey.parts[part].ty, self.survey.variables[self.survey.parts[part].variable].id);
+        let param = module.add_param(ty);
+        module[param].flags = module[variable].flags & Flags::RELAXED_PRECISION;
+        self.set(part, param);
+        param
+    }
+}

@@ -1,0 +1,118 @@
+//! Removes blocks, which SPIR-V can only write as a switch with one case.
+//!
+//! ```text
+//! block { a; if c { b; exit }; d }     =>     a; if c { b } else { d }
+//! block { a; loop { if c { exit } } }  =>     a; loop { if c { break } }
+//! ```
+//!
+//! The lanes that run each instruction stay the same, and they rejoin before the same code.
+
+use super::Simplifier;
+use crate::ir::{Construct, Id, Ids, Kind, Module, Node, Region};
+
+/// With more early exits than this, the switch is smaller than nested selections.
+const MAX_GUARDS: usize = 3;
+
+impl Simplifier<'_> {
+    /// For a switch with one case, or a loop that never repeats.
+    pub(super) fn finish_as_blocks(&mut self, mut construct: Construct) -> Option<Id> {
+        construct.regions.retain(|region| !self.jumps_to(region.label).is_empty());
+        self.should_repeat = true;
+        let block = Construct::sequence(self.module, construct.merge, construct.regions);
+        self.keep(Box::new(block))
+    }
+
+    pub(super) fn finish_block(&mut self, mut block: Construct) -> Option<Id> {
+        let merge = block.merge;
+        let jumps = self.jumps_to(merge);
+        let region = &mut block.regions[0];
+        if jumps.iter().all(|&jump| jump == region.end) {
+            self.out.append(&mut region.nodes);
+            return jumps.is_empty().then_some(region.end);
+        }
+        if !can_nest(self.module, &region.nodes, region.end, merge, MAX_GUARDS) {
+            return self.keep(Box::new(block));
+        }
+        nest(self.module, region, merge);
+        self.module.bind_params(region.end);
+        self.module
+            .jump_values(region.end)
+            .iter()
+            .for_each(|&param| self.defined_at[param] = self.dominance.here());
+        self.out.append(&mut region.nodes);
+        self.should_repeat = true;
+        None
+    }
+}
+
+fn jumps_out(module: &Module, node: &Node, label: Id) -> bool {
+    node.construct()
+        .is_some_and(|it| it.regions.iter().any(|region| region.count_jumps_to(module, label) > 0))
+}
+
+/// For an `If` that goes on only through an empty arm, the position of that arm.
+fn idle_arm(module: &Module, construct: &Construct) -> Option<usize> {
+    let busy = construct.only_arm(module)?;
+    (construct.regions[busy].count_jumps_to(module, construct.merge) == 0).then_some(1 - busy)
+}
+
+/// Whether [`nest`] can leave the region's end as its only jump to `label`.
+fn can_nest(module: &Module, nodes: &[Node], end: Id, label: Id, guards: usize) -> bool {
+    let Some(position) = nodes.iter().position(|node| jumps_out(module, node, label)) else { return true };
+    let (Node::Construct(construct), rest) = (&nodes[position], &nodes[position + 1..]) else { return false };
+    let can_nest_arm = |arm: &Region| can_nest(module, &arm.nodes, arm.end, label, guards - 1);
+    if is_trailing(module, rest, end, label) {
+        return construct.kind != Kind::If || guards > 0 && construct.regions.iter().all(can_nest_arm);
+    }
+    guards > 0
+        && idle_arm(module, construct).is_some_and(|idle| {
+            can_nest_arm(&construct.regions[1 - idle]) && can_nest(module, rest, end, label, guards - 1)
+        })
+}
+
+/// Whether nothing can happen between a construct and the label.
+fn is_trailing(module: &Module, rest: &[Node], end: Id, label: Id) -> bool {
+    rest.iter().all(|node| node.is_debug(module))
+        && (module.target(end) == Some(label) || module[end].op == spirv::Op::Unreachable)
+}
+
+fn nest(module: &mut Module, region: &mut Region, label: Id) {
+    let Some(position) = region.nodes.iter().position(|node| jumps_out(module, node, label)) else { return };
+    let rest = region.nodes.split_off(position + 1);
+    let Node::Construct(construct) = &mut region.nodes[position] else { return };
+    if is_trailing(module, &rest, region.end, label) {
+        bypass_merge(module, construct, region.end);
+    } else if let Some(idle) = idle_arm(module, construct) {
+        construct.regions[idle] = Region::new(rest, region.end);
+    } else {
+        return region.nodes.extend(rest);
+    }
+    construct.merge = module.add_label_like(label);
+    for inner in &mut construct.regions {
+        module.redirect(inner, label, construct.merge);
+        if construct.kind == Kind::If {
+            nest(module, inner, construct.merge);
+        }
+    }
+    region.end = module.add_forwarding_jump(construct.merge, label, module[region.end].location);
+}
+
+/// Makes each jump to the construct's merge do what `next`, which is all that follows the merge, does.
+fn bypass_merge(module: &mut Module, construct: &mut Construct, next: Id) {
+    module.resolve_args(next);
+    let params = module.owned_args(construct.merge);
+    for region in &mut construct.regions {
+        region.for_each_region_mut(&mut |region| {
+            if module.target(region.end) == Some(construct.merge) {
+                let passed = |&arg: &Id| {
+                    params
+                        .iter()
+                        .position(|&param| param == arg)
+                        .map_or(arg, |at| module.arg(region.end, at + 1))
+                };
+                let args: Ids = module.args(next).iter().map(passed).collect();
+                region.end = module.add(module[next], &args, &[]);
+            }
+        });
+    }
+}

@@ -1,0 +1,277 @@
+//! Walks constructs, and removes the branches that are never taken or that do nothing.
+//!
+//! Each function that places a construct returns the region's new end, if nothing after it can run.
+
+use rustc_hash::FxHashMap;
+use spirv::{Op, SelectionControl};
+
+use super::Simplifier;
+use crate::ir::{Construct, Flags, Id, Ids, Kind, Memory, Node, Point, Region, Selector};
+use crate::options::Pass;
+
+/// A constant switch that falls through more cases than this stays, or its blocks would nest as deep.
+const MAX_FALLTHROUGH: usize = 16;
+/// A jump and its block cost two instructions, so more selects than that do not pay.
+const MAX_SELECTS_FOR_EXIT: usize = 2;
+
+impl Simplifier<'_> {
+    pub(super) fn construct(&mut self, mut construct: Box<Construct>) -> Option<Id> {
+        self.module.resolve_args(construct.head);
+        let may_prune = self.context.runs(Pass::DeadBranches);
+        match construct.kind {
+            Kind::If if may_prune => self.decide_if(&mut construct),
+            Kind::Switch if may_prune => self.decide_switch(&mut construct),
+            _ => {}
+        }
+        let head = self.dominance.here();
+        self.depth += 1;
+        self.nearness[construct.merge] = self.depth * 2;
+        match construct.kind {
+            Kind::Loop => self.walk_loop(&mut construct, head),
+            _ => self.walk_arms(&mut construct, head),
+        }
+        self.depth -= 1;
+        if construct.kind == Kind::Switch && may_prune {
+            self.merge_bare_cases(&mut construct);
+        }
+        let is_left = self.arrive(construct.merge, head);
+        let end = match construct.kind {
+            _ if !may_prune => self.keep(construct),
+            Kind::If => self.finish_if(construct),
+            Kind::Switch if construct.regions.len() == 1 => self.finish_as_blocks(*construct),
+            Kind::Loop if self.jumps_to(construct.regions[0].label).len() == 1 => {
+                self.finish_as_blocks(*construct)
+            }
+            Kind::Block => self.finish_block(*construct),
+            Kind::Switch | Kind::Loop => self.keep(construct),
+        };
+        end.or_else(|| (!is_left).then(|| self.module.add_unreachable()))
+    }
+
+    pub(super) fn keep(&mut self, construct: Box<Construct>) -> Option<Id> {
+        self.out.push(Node::Construct(construct));
+        None
+    }
+
+    fn enter(&mut self, region: &Region) {
+        if let Some(entry) = region.entry.get() {
+            self.module.resolve_args(entry);
+            self.record_jump(entry, region.label);
+        }
+        self.nearness[region.label] = self.depth * 2 + 1;
+    }
+
+    fn walk_arms(&mut self, construct: &mut Construct, head: Point) {
+        construct.regions.iter().for_each(|region| self.enter(region));
+        for (position, region) in construct.regions.iter_mut().enumerate() {
+            self.arrive(region.label, head);
+            if construct.kind == Kind::If {
+                self.arms[self.module.arg(construct.head, 0)][position] = Some(self.dominance.here());
+            }
+            self.region(region, construct.merge);
+        }
+    }
+
+    fn walk_loop(&mut self, construct: &mut Construct, head: Point) {
+        let writes = self.context.facts.loop_writes(self.module, construct, &mut self.loop_writes);
+        self.history.record(Memory::empty(), writes, Id::NONE);
+        construct.regions.iter().for_each(|region| self.enter(region));
+        let [body, continuing] = &mut construct.regions[..] else { unreachable!("a loop has two regions") };
+        self.dominance.start_after(head);
+        let start = self.dominance.here();
+        self.define_params(body.label);
+        self.region(body, Id::NONE);
+        if self.arrive(continuing.label, head) {
+            self.region(continuing, Id::NONE);
+        } else {
+            (continuing.nodes, continuing.end) = (Vec::new(), self.module.add_unreachable());
+            self.module.set_args(continuing.label, &[]);
+        }
+        self.dominance.start_after(start);
+        self.should_repeat |= self.prune_params(body.label, &self.jumps_to(body.label), start);
+    }
+
+    fn known_condition(&self, condition: Id) -> Option<bool> {
+        let taken = self.arms[condition]
+            .iter()
+            .position(|arm| arm.is_some_and(|start| self.dominance.dominates(start)));
+        taken.map(|arm| arm == 0).or_else(|| Some(self.module.scalar_bits(condition)? == 1))
+    }
+
+    pub(super) fn use_known_conditions(&mut self, id: Id) {
+        let count = if self.module[id].op == Op::Select { 1 } else { self.module.args(id).len() };
+        for position in (0..count).filter(|_| self.context.runs(Pass::DeadBranches)) {
+            let operand = self.module.arg(id, position);
+            if let Some(value) = self.known_condition(operand) {
+                self.module.args_mut(id)[position] = self.module.bool_constant(value);
+            }
+        }
+    }
+
+    fn decide_if(&mut self, construct: &mut Construct) {
+        let mut condition = self.module.arg(construct.head, 0);
+        if self.module[condition].op == Op::LogicalNot && self.module.literals(construct.head).len() == 1 {
+            condition = self.module.resolve(self.module.arg(condition, 0));
+            self.module.args_mut(construct.head)[0] = condition;
+            construct.regions.swap(0, 1);
+        }
+        let is_impossible =
+            |arm: &Region| self.module[arm.end].op == Op::Unreachable && arm.is_empty(self.module);
+        let skipped = self.known_condition(condition).map(usize::from);
+        if let Some(skipped) = skipped.or_else(|| construct.regions.iter().position(is_impossible)) {
+            let taken = construct.regions.swap_remove(1 - skipped);
+            *construct = Construct::block(self.module, construct.merge, taken.nodes, taken.end);
+        }
+    }
+
+    fn decide_switch(&mut self, construct: &mut Construct) {
+        let selector = self.module.arg(construct.head, 0);
+        let (Some(bits), Some((scalar, _))) =
+            (self.module.scalar_bits(selector), self.module.numeric_of(selector))
+        else {
+            return;
+        };
+        let cases = &mut construct.regions;
+        let find = |wanted: &dyn Fn(&Selector) -> bool| {
+            cases.iter().position(|case| case.selectors.iter().any(wanted))
+        };
+        let chosen = find(&|it| matches!(it, Selector::Value(value) if value & scalar.mask() == bits));
+        let Some(first) = chosen.or_else(|| find(&|it| *it == Selector::Default)) else { return };
+        let falls_through = |pair: &&[Region]| pair[0].count_jumps_to(self.module, pair[1].label) > 0;
+        let followers = cases[first..].windows(2).take_while(falls_through).count();
+        if followers <= MAX_FALLTHROUGH {
+            let run = cases.drain(first..=first + followers).collect();
+            *construct = Construct::sequence(self.module, construct.merge, run);
+        }
+    }
+
+    /// Cases that only make the same jump become one, and the default needs no other selector.
+    fn merge_bare_cases(&mut self, construct: &mut Construct) {
+        let mut first_with = FxHashMap::<Ids, usize>::default();
+        for mut case in std::mem::take(&mut construct.regions) {
+            let is_bare = case.bare_target(self.module) == Some(construct.merge)
+                && self.jumps_to(case.label).len() == 1;
+            let next = construct.regions.len();
+            let first = if is_bare {
+                *first_with.entry(self.module.owned_args(case.end)).or_insert(next)
+            } else {
+                next
+            };
+            if first == next {
+                construct.regions.push(case);
+            } else {
+                construct.regions[first].selectors.append(&mut case.selectors);
+                self.module.erase(case.end);
+            }
+        }
+        for &position in first_with.values() {
+            if construct.regions[position].selectors.contains(&Selector::Default) {
+                construct.regions[position].selectors = vec![Selector::Default];
+            }
+        }
+    }
+
+    pub(super) fn finish_if(&mut self, mut construct: Box<Construct>) -> Option<Id> {
+        let merge = construct.merge;
+        let jumps = self.jumps_to(merge);
+        if construct.regions.iter().all(|arm| arm.bare_target(self.module) == Some(merge))
+            && self.flatten(&construct)
+        {
+            return None;
+        }
+        let arms = &construct.regions;
+        let going_on = match jumps[..] {
+            [only] => arms.iter().position(|arm| arm.end == only),
+            // The arm that stays nearest goes on, so that code before a break stays in its arm.
+            [] => (0..2).max_by_key(|&arm| {
+                (
+                    self.module.target(arms[arm].end).map_or(0, |label| self.nearness[label]),
+                    !arms[arm].is_empty(self.module),
+                )
+            }),
+            _ => None,
+        };
+        let Some(arm) = going_on.map(|arm| &mut construct.regions[arm]) else { return self.keep(construct) };
+        // The other arm never comes back, so the same lanes run this code after the merge.
+        let nodes = std::mem::take(&mut arm.nodes);
+        let end = jumps.is_empty().then(|| {
+            self.module.set_args(merge, &[]);
+            let jump = self.module.add_jump(merge, &[], self.module[arm.end].location);
+            self.jumps.push(merge, jump);
+            std::mem::replace(&mut arm.end, jump)
+        });
+        self.keep(construct);
+        self.out.extend(nodes);
+        end
+    }
+
+    /// Turns the results of an `If` with empty arms into selects, if it can.
+    fn flatten(&mut self, construct: &Construct) -> bool {
+        let params = self.module.owned_args(construct.merge);
+        if !params.is_empty()
+            && (self.must_branch(construct) || !params.iter().all(|&param| self.can_select(param)))
+        {
+            return false;
+        }
+        for (position, param) in params.into_iter().enumerate() {
+            let [yes, no] = [0, 1].map(|arm| self.module.arg(construct.regions[arm].end, position + 1));
+            let value = self.select(construct.head, yes, no);
+            self.module.replace(param, value);
+        }
+        true
+    }
+
+    fn must_branch(&self, construct: &Construct) -> bool {
+        self.module.literals(construct.head)[0] & SelectionControl::DONT_FLATTEN.bits() != 0
+    }
+
+    fn can_select(&self, value: Id) -> bool {
+        self.module.numeric_of(value).is_some()
+            && self.module.is_plain(value)
+            && !self.module[value].is(Flags::PINNED)
+    }
+
+    fn select(&mut self, head: Id, yes: Id, no: Id) -> Id {
+        let mut condition = self.module.arg(head, 0);
+        if let Some(count) = self.module.vector_length(yes).filter(|_| !self.module.header.at_least(1, 4)) {
+            let ty = self.module.vector_type(self.module[condition].ty, count);
+            condition = self.add(head, Op::CompositeConstruct, ty, &[condition; 4][..count as usize], &[]);
+        }
+        self.add(head, Op::Select, self.module[yes].ty, &[condition, yes, no], &[])
+    }
+
+    /// `if c { jump(a) }; jump(b)` becomes `jump(c ? a : b)`.
+    pub(super) fn absorb_short_exit(&mut self, end: Id) {
+        let Some(construct) =
+            self.out.iter().rev().find(|node| !node.is_debug(self.module)).and_then(Node::construct)
+        else {
+            return;
+        };
+        let Some(arm) = construct.short_exit(self.module).filter(|_| self.context.runs(Pass::DeadBranches))
+        else {
+            return;
+        };
+        let (head, exit) = (construct.head, construct.regions[arm].end);
+        if self.module.target(exit) != self.module.target(end) || self.must_branch(construct) {
+            return;
+        }
+        let differing = (1..self.module.args(end).len())
+            .filter(|&at| self.module.arg(exit, at) != self.module.arg(end, at));
+        let differing: Vec<usize> = differing.collect();
+        if differing.len() > MAX_SELECTS_FOR_EXIT
+            || !differing.iter().all(|&at| self.can_select(self.module.arg(end, at)))
+        {
+            return;
+        }
+        while let Some(Node::Inst(_)) = self.out.pop() {}
+        for position in differing {
+            let mut values = [self.module.arg(exit, position), self.module.arg(end, position)];
+            values.rotate_left(arm);
+            // The selects stand where the exit's condition is known, which must not decide them.
+            self.arms[self.module.arg(head, 0)] = [None; 2];
+            self.module.args_mut(end)[position] = self.select(head, values[0], values[1]);
+        }
+        self.module.erase(exit);
+        self.should_repeat = true;
+    }
+}

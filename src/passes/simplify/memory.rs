@@ -1,0 +1,216 @@
+//! Forwards loads and stores, and removes stores that are overwritten or change nothing.
+//!
+//! Every path between two places runs through code that lies between them in program order, or in a
+//! loop around the later one. So a value still holds if its access dominates, and nothing that may
+//! overlap was written since; entering a loop counts as writing all that the loop writes.
+
+use spirv::{Op, StorageClass};
+
+use super::Simplifier;
+use crate::ir::{Flags, Id, IdMap, Literals, Memory, Module, Point, Traits};
+use crate::options::Pass;
+
+/// Counts the accesses so far.
+pub type Time = u32;
+
+/// How many writes are examined one by one before a value is given up.
+const MAX_WRITES_EXAMINED: usize = 48;
+
+#[derive(Clone, Copy)]
+struct Write {
+    time: Time,
+    memory: Memory,
+    /// [`Id::NONE`] if any of `memory` may have been written.
+    pointer: Id,
+}
+
+/// What a pointer was last seen to hold.
+#[derive(Clone, Copy, Default)]
+struct Content {
+    value: Id,
+    point: Point,
+    time: Time,
+    /// The store that put it there, if it was not loaded.
+    store: Id,
+}
+
+pub struct History {
+    now: Time,
+    writes: Vec<Write>,
+    /// By bit of [`Memory`].
+    last_writes: [Time; 64],
+    last_reads: [Time; 64],
+    region_start: Time,
+    /// When control last could leave a region other than through its end.
+    last_exit: Time,
+    contents: IdMap<Content>,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        let (last_writes, last_reads, contents) = ([0; 64], [0; 64], IdMap::default());
+        Self { now: 0, writes: Vec::new(), last_writes, last_reads, region_start: 0, last_exit: 0, contents }
+    }
+}
+
+fn bits(memory: Memory) -> impl Iterator<Item = usize> {
+    let remaining = std::iter::successors(Some(memory.bits()), |bits| Some(bits & bits.wrapping_sub(1)));
+    remaining.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
+}
+
+fn latest(times: &[Time; 64], memory: Memory) -> Time {
+    bits(memory).map(|bit| times[bit]).max().unwrap_or(0)
+}
+
+impl History {
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    #[inline]
+    pub fn last_write(&self, memory: Memory) -> Time {
+        latest(&self.last_writes, memory)
+    }
+
+    #[inline]
+    pub fn record(&mut self, reads: Memory, writes: Memory, pointer: Id) {
+        if (reads | writes).is_empty() {
+            return;
+        }
+        self.now += 1;
+        bits(reads).for_each(|bit| self.last_reads[bit] = self.now);
+        bits(writes).for_each(|bit| self.last_writes[bit] = self.now);
+        if !writes.is_empty() {
+            self.writes.push(Write { time: self.now, memory: writes, pointer });
+        }
+    }
+
+    pub fn enter_region(&mut self) -> Time {
+        std::mem::replace(&mut self.region_start, self.now)
+    }
+
+    pub fn leave_region(&mut self, outer_start: Time, is_exit: bool) {
+        self.region_start = outer_start;
+        if is_exit {
+            self.last_exit = self.now;
+        }
+    }
+
+    /// Whether every path from the access at `time` comes here, and none reads `memory` on the way.
+    fn is_unseen_since(&self, time: Time, memory: Memory) -> bool {
+        time > self.region_start.max(self.last_exit).max(latest(&self.last_reads, memory))
+    }
+}
+
+impl Simplifier<'_> {
+    /// The value that `pointer` holds here, if it is known. `part` is what is wanted of it.
+    fn content(&self, pointer: Id, part: Id, memory: Memory) -> Option<Content> {
+        let content = self.history.contents[pointer];
+        if !content.value.is_some() || !self.dominance.dominates(content.point) {
+            return None;
+        }
+        // A helper lane's stores to buffers vanish.
+        if content.store.is_some() && self.context.facts.has_helper_lanes && memory.intersects(Memory::DEVICE)
+        {
+            return None;
+        }
+        if self.history.last_write(memory) <= content.time {
+            return Some(content);
+        }
+        let later =
+            &self.history.writes[self.history.writes.partition_point(|write| write.time <= content.time)..];
+        let misses = |write: &Write| {
+            !write.memory.intersects(memory)
+                || write.pointer.is_some()
+                    && !self.context.facts.may_overlap(self.module, write.pointer, part)
+        };
+        (later.len() <= MAX_WRITES_EXAMINED && later.iter().all(misses)).then_some(content)
+    }
+
+    fn remember(&mut self, pointer: Id, value: Id, store: Id) {
+        self.history.contents[pointer] =
+            Content { value, point: self.dominance.here(), time: self.history.now, store };
+    }
+
+    pub(super) fn load(&mut self, id: Id) -> Option<Id> {
+        let effects = self.context.facts.effects(self.module, id);
+        let pointer = self.module.arg(id, 0);
+        let may_forward = effects.has(Traits::MERGE) && self.context.runs(Pass::ForwardMemory);
+        if may_forward {
+            if let Some(content) = self.content(pointer, pointer, effects.reads) {
+                return Some(self.module.resolve(content.value));
+            }
+            if let Some(part) = self.load_from_whole(id, pointer, effects.reads) {
+                return Some(part);
+            }
+        }
+        self.history.record(effects.reads, effects.writes, Id::NONE);
+        if may_forward {
+            self.remember(pointer, id, Id::NONE);
+        }
+        None
+    }
+
+    /// Takes a member out of a composite whose value is known. An input vector is always loaded whole.
+    fn load_from_whole(&mut self, load: Id, pointer: Id, memory: Memory) -> Option<Id> {
+        if !self.module[pointer].is_access_chain() {
+            return None;
+        }
+        let (op, args) = (self.module[pointer].op, self.module.owned_args(pointer));
+        let mut path = Literals::new();
+        for length in (1..args.len()).rev() {
+            path.insert(0, self.module.constant_index(args[length])?);
+            let outer = if length == 1 {
+                Some(args[0])
+            } else {
+                self.values.find_chain(self.module, op, &args[..length])
+            };
+            let Some(outer) = outer.filter(|&outer| has_member(self.module, outer, &path)) else { continue };
+            let whole = match self.content(outer, pointer, memory) {
+                Some(content) => content.value,
+                None if length == 1 && self.is_steady_input_vector(outer) => {
+                    self.add(load, Op::Load, self.module.pointee(outer), &[outer], &[])
+                }
+                None => continue,
+            };
+            return Some(self.add(load, Op::CompositeExtract, self.module[load].ty, &[whole], &path));
+        }
+        None
+    }
+
+    fn is_steady_input_vector(&self, variable: Id) -> bool {
+        self.module[variable].op == Op::Variable
+            && matches!(self.module.pointer(variable), Some((StorageClass::Input, ty)) if self.module.numeric(ty).is_some())
+    }
+
+    pub(super) fn store(&mut self, id: Id) {
+        let effects = self.context.facts.effects(self.module, id);
+        let (pointer, value) = (self.module.arg(id, 0), self.module.arg(id, 1));
+        let is_ordinary = effects.has(Traits::ONLY_WRITES)
+            && !self.context.facts.access(self.module, pointer).memory.is_empty();
+        if is_ordinary && self.context.runs(Pass::DeadStores) {
+            let is_unchanged = (Memory::LOCAL | Memory::OUTPUT).contains(effects.writes)
+                && self
+                    .content(pointer, pointer, effects.writes)
+                    .is_some_and(|content| content.value == value);
+            if is_unchanged || self.module.is_undef(value) && Memory::LOCAL.contains(effects.writes) {
+                return;
+            }
+            let earlier = self.history.contents[pointer];
+            if earlier.store.is_some() && self.history.is_unseen_since(earlier.time, effects.writes) {
+                self.module.erase(earlier.store);
+            }
+        }
+        self.history.record(effects.reads, effects.writes, if is_ordinary { pointer } else { Id::NONE });
+        if is_ordinary && self.module.is_plain(value) {
+            self.remember(pointer, value, id);
+        }
+        self.place(id);
+    }
+}
+
+fn has_member(module: &Module, pointer: Id, path: &[u32]) -> bool {
+    let ty = module.pointee(pointer);
+    module[ty].is(Flags::PLAIN)
+        && path.iter().try_fold(ty, |ty, &index| module.member_type(ty, index)).is_some()
+}

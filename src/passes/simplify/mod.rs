@@ -1,0 +1,216 @@
+//! One walk in program order that folds, applies rules, numbers values, forwards memory and tidies
+//! control flow. Each of these feeds the others at once, so one walk does what many passes would.
+//!
+//! The walk never moves an instruction to where other lanes would run it.
+
+mod blocks;
+mod branches;
+mod lower;
+mod memory;
+mod params;
+mod values;
+
+use rustc_hash::FxHashMap;
+use spirv::{Op, StorageClass};
+
+use super::rules::{self, Rewrite};
+use super::{Context, fold};
+use crate::ir::{
+    Dominance, Flags, Function, Id, IdLists, IdMap, Ids, Inst, Memory, Module, Node, Point, Region, Shape,
+    Traits,
+};
+use crate::options::Pass;
+
+/// How many rules may rewrite one instruction in one walk.
+const MAX_REWRITES: usize = 8;
+
+/// Returns whether another walk may find more.
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+    let mut simplifier = Simplifier {
+        has_non_uniform: module.has_capability(spirv::Capability::ShaderNonUniform),
+        module,
+        context,
+        dominance: Dominance::default(),
+        defined_at: IdMap::default(),
+        values: values::Table::default(),
+        history: memory::History::default(),
+        loop_writes: FxHashMap::default(),
+        arms: IdMap::default(),
+        jumps: IdLists::default(),
+        nearness: IdMap::default(),
+        depth: 0,
+        out: Vec::new(),
+        should_repeat: false,
+    };
+    simplifier.region(&mut function.body, Id::NONE);
+    let should_repeat = simplifier.should_repeat;
+    module.resolve_all(&function.body);
+    should_repeat
+}
+
+struct Simplifier<'a> {
+    module: &'a mut Module,
+    context: &'a Context<'a>,
+    dominance: Dominance,
+    defined_at: IdMap<Point>,
+    values: values::Table,
+    history: memory::History,
+    loop_writes: FxHashMap<Id, Memory>,
+    /// For a condition, the start of the last arms that it chose by being true and by being false.
+    arms: IdMap<[Option<Point>; 2]>,
+    /// The reachable jumps to each label, and some that have since been removed or redirected.
+    jumps: IdLists,
+    /// Higher for a label whose construct is nested more deeply.
+    nearness: IdMap<u32>,
+    depth: u32,
+    /// The nodes of the region being rewritten.
+    out: Vec<Node>,
+    has_non_uniform: bool,
+    should_repeat: bool,
+}
+
+impl Simplifier<'_> {
+    /// `merge` is where the region goes if it ends without leaving its construct early.
+    fn region(&mut self, region: &mut Region, merge: Id) {
+        let outer_nodes = std::mem::replace(&mut self.out, Vec::with_capacity(region.nodes.len()));
+        let outer_start = self.history.enter_region();
+        let mut early_end = None;
+        for node in std::mem::take(&mut region.nodes) {
+            match node {
+                Node::Inst(id) => self.inst(id),
+                Node::Construct(construct) => early_end = self.construct(construct),
+            }
+            if early_end.is_some() {
+                break;
+            }
+        }
+        match early_end {
+            Some(end) => region.end = end,
+            None => self.end(region.end),
+        }
+        self.history.leave_region(outer_start, self.module.target(region.end) != Some(merge));
+        region.nodes = std::mem::replace(&mut self.out, outer_nodes);
+    }
+
+    fn end(&mut self, end: Id) {
+        self.module.resolve_args(end);
+        if let Some(label) = self.module.target(end) {
+            self.absorb_short_exit(end);
+            self.record_jump(end, label);
+        }
+    }
+
+    fn record_jump(&mut self, jump: Id, label: Id) {
+        self.jumps.push(label, jump);
+        self.dominance.jump(label);
+    }
+
+    /// Places the instruction, or replaces it by a value that is already there.
+    fn inst(&mut self, id: Id) {
+        self.module.resolve_args(id);
+        if self.module[id].is(Flags::DEBUG) {
+            return self.out.push(Node::Inst(id));
+        }
+        if self.has_non_uniform {
+            self.inherit_non_uniform(id);
+        }
+        let op = self.module[id].op;
+        let known = match op {
+            Op::Load => self.load(id),
+            Op::Store => return self.store(id),
+            Op::CopyMemory | Op::ExtInst if self.lower(id) => return,
+            _ => self.rewrite(id).or_else(|| self.number(id)),
+        };
+        match known {
+            Some(value) => {
+                let invariance = self.module[id].flags & Flags::INVARIANT;
+                if !self.module[value].is(Flags::GLOBAL) {
+                    self.module[value].flags |= invariance;
+                }
+                self.module.replace(id, value);
+            }
+            None => self.place(id),
+        }
+    }
+
+    fn place(&mut self, id: Id) {
+        self.defined_at[id] = self.dominance.here();
+        self.out.push(Node::Inst(id));
+    }
+
+    /// Simplifies and places a new instruction that stands in for part of `origin`.
+    fn add(&mut self, origin: Id, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
+        let id = self.module.add(Inst::new(op, ty).at(self.module[origin].location), args, literals);
+        self.inst(id);
+        self.module.resolve(id)
+    }
+
+    fn rewrite(&mut self, id: Id) -> Option<Id> {
+        if self.module[id].is(Flags::PINNED) {
+            return None;
+        }
+        let mut helpers = Ids::new();
+        for _ in 0..MAX_REWRITES {
+            match self.module[id].op {
+                Op::CopyObject => return Some(self.module.arg(id, 0)),
+                Op::Select | Op::LogicalAnd | Op::LogicalOr | Op::LogicalNot => self.use_known_conditions(id),
+                _ => {}
+            }
+            if self.context.runs(Pass::Fold)
+                && let Some(constant) = fold::fold(self.module, self.context, id)
+            {
+                return Some(constant);
+            }
+            if let Rewrite::Value(value) = rules::apply(self.module, self.context, id, &mut helpers)? {
+                return Some(self.module.resolve(value));
+            }
+            helpers.drain(..).for_each(|helper| self.inst(helper));
+            self.module.resolve_args(id);
+        }
+        None
+    }
+
+    /// An equal value computed earlier, if there is one. Otherwise notes what the instruction does.
+    fn number(&mut self, id: Id) -> Option<Id> {
+        let effects = self.context.facts.effects(self.module, id);
+        if effects.has(Traits::MERGE) && self.context.runs(Pass::ValueNumbering) {
+            let (dominance, history) = (&self.dominance, &self.history);
+            let is_usable =
+                |point, time| dominance.dominates(point) && history.last_write(effects.reads) <= time;
+            if let Some(twin) =
+                self.values.find_or_insert(self.module, id, (dominance.here(), history.now()), is_usable)
+            {
+                return Some(twin);
+            }
+        }
+        self.history.record(effects.reads, effects.writes, Id::NONE);
+        None
+    }
+
+    /// Some compilers mark only an index or a copy, but the mark counts on the access's own operand.
+    fn inherit_non_uniform(&mut self, id: Id) {
+        let module = &*self.module;
+        let is_marked = |&arg: &Id| module[arg].is(Flags::NON_UNIFORM);
+        let inherits = match (module[id].op, module.args(id)) {
+            (Op::AccessChain | Op::InBoundsAccessChain, [base, index, ..]) => {
+                let is_descriptor_array = module[*base].is_variable()
+                    && module.pointer(*base).is_some_and(|(class, pointee)| {
+                        matches!(
+                            class,
+                            StorageClass::UniformConstant
+                                | StorageClass::Uniform
+                                | StorageClass::StorageBuffer
+                        ) && matches!(module.shape(pointee), Shape::Array { .. })
+                    });
+                is_marked(base) || is_descriptor_array && is_marked(index)
+            }
+            (Op::Load, [pointer, ..]) => is_marked(pointer) && module.shape_of(id) == Shape::Handle,
+            (Op::ImageTexelPointer, [image, ..]) => is_marked(image),
+            (Op::SampledImage | Op::Image, handles) => handles.iter().any(is_marked),
+            _ => false,
+        };
+        if inherits {
+            self.module[id].flags |= Flags::NON_UNIFORM;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Removes names, source text, lines and debug information. Strings that other instructions use stay.
+
+use crate::ir::{Flags, Id, Program};
+
+pub fn run(program: &mut Program) {
+    let module = &mut program.module;
+    module.omits_debug_marks = true;
+    module.processes.clear();
+    module.sources =
+        module.sources.iter().copied().filter(|&id| module[id].op == spirv::Op::String).collect();
+    module.globals = module.globals.iter().copied().filter(|&id| !module[id].is(Flags::DEBUG)).collect();
+    if module.imports.iter().any(|&import| module[import].is(Flags::DEBUG)) {
+        for function in &mut program.functions {
+            function.debug_definition = Id::NONE;
+            function
+                .body
+                .for_each_region_mut(&mut |region| region.nodes.retain(|node| !node.is_debug(module)));
+        }
+    }
+}

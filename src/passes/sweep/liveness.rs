@@ -1,0 +1,196 @@
+//! Marks what the function's effects depend on, through data and through control.
+
+use spirv::Op;
+
+use crate::analysis::root_of;
+use crate::ir::{
+    Construct, Effects, Flags, Function, Id, IdLists, IdMap, Kind, Module, Node, Region, Traits,
+};
+use crate::options::Pass;
+use crate::passes::Context;
+
+/// A bit for each live component of a vector. Anything else is live if any bit is set.
+pub type Mask = u8;
+const ALL: Mask = 0xf;
+
+fn first_lanes(count: u32) -> Mask {
+    (1 << count) - 1
+}
+
+pub fn compute(module: &Module, function: &Function, context: &Context) -> IdMap<Mask> {
+    let mut marker = Marker {
+        module,
+        context,
+        live: IdMap::default(),
+        owners: IdMap::default(),
+        dependents: IdLists::default(),
+        work: Vec::new(),
+        has_exit: IdMap::default(),
+    };
+    function.params.iter().for_each(|&param| marker.live[param] = ALL);
+    marker.survey(&function.body, Id::NONE);
+    while let Some((id, mask)) = marker.work.pop() {
+        marker.mark(id, mask);
+    }
+    marker.live
+}
+
+/// Whether the components of the value are followed one by one.
+pub fn has_lanes(module: &Module, value: Id) -> bool {
+    module.vector_length(value).is_some() && module.is_plain(value) && !module[value].is(Flags::PINNED)
+}
+
+struct Marker<'a> {
+    module: &'a Module,
+    context: &'a Context<'a>,
+    live: IdMap<Mask>,
+    /// The head of the innermost construct around each instruction, or that a label or parameter is of.
+    owners: IdMap<Id>,
+    /// The jumps of a head, the values of a parameter, and the stores of a local variable.
+    dependents: IdLists,
+    work: Vec<(Id, Mask)>,
+    has_exit: IdMap<bool>,
+}
+
+impl Marker<'_> {
+    fn survey(&mut self, region: &Region, owner: Id) {
+        let keeps_all = !self.context.runs(Pass::DeadCode);
+        for node in &region.nodes {
+            match node {
+                Node::Inst(id) => {
+                    self.owners[*id] = owner;
+                    if self.is_root(*id, keeps_all) {
+                        self.work.push((*id, ALL));
+                    }
+                }
+                Node::Construct(construct) => {
+                    self.owners[construct.head] = owner;
+                    self.survey_construct(construct, keeps_all);
+                }
+            }
+        }
+        self.survey_end(region.end, owner);
+    }
+
+    fn survey_construct(&mut self, construct: &Construct, keeps_all: bool) {
+        for label in construct.labels() {
+            self.owners[label] = construct.head;
+            for &param in self.module.args(label) {
+                self.owners[param] = construct.head;
+                self.work.extend(keeps_all.then_some((param, ALL)));
+            }
+        }
+        for region in &construct.regions {
+            if region.entry.is_some() {
+                self.survey_end(region.entry, construct.head);
+            }
+            self.survey(region, construct.head);
+        }
+        if keeps_all || construct.kind == Kind::Loop && !self.has_exit[construct.merge] {
+            self.work.push((construct.head, ALL));
+        }
+    }
+
+    fn survey_end(&mut self, end: Id, owner: Id) {
+        self.owners[end] = owner;
+        match self.module.target(end) {
+            Some(label) => {
+                self.has_exit[label] = true;
+                self.dependents.push(self.owners[label], end);
+                for (&param, &value) in self.module.args(label).iter().zip(self.module.jump_values(end)) {
+                    self.dependents.push(param, value);
+                }
+            }
+            None if self.module[end].op == Op::Unreachable => {}
+            None => self.work.push((end, ALL)),
+        }
+    }
+
+    #[inline]
+    fn is_root(&mut self, id: Id, keeps_all: bool) -> bool {
+        let effects = self.context.facts.effects(self.module, id);
+        if effects.has(Traits::ONLY_WRITES) && self.context.runs(Pass::DeadStores) {
+            let variable = root_of(self.module, self.module.arg(id, 0));
+            if self.context.is_local_variable(self.module, variable) {
+                self.dependents.push(variable, id);
+                return false;
+            }
+        }
+        let is_inert =
+            || self.module[id].is(Flags::DEBUG) || matches!(self.module[id].op, Op::Nop | Op::Variable);
+        !effects.has(Traits::DELETE) || keeps_all && !is_inert()
+    }
+
+    #[inline]
+    fn need(&mut self, id: Id, mask: Mask) {
+        if mask & !self.live[id] != 0
+            && (!self.module[id].is(Flags::GLOBAL) || self.module[id].op == Op::Variable)
+        {
+            self.work.push((id, mask));
+        }
+    }
+
+    /// Needs the components of `mask` from a vector, and all of anything else if there is any.
+    fn need_lanes(&mut self, value: Id, mask: Mask) {
+        self.need(value, if mask == 0 || has_lanes(self.module, value) { mask } else { ALL });
+    }
+
+    fn mark(&mut self, id: Id, mask: Mask) {
+        let earlier = self.live[id];
+        let lanes = self.module.vector_length(id).map_or(ALL, first_lanes);
+        let mask = if self.context.runs(Pass::DeadComponents) { mask } else { ALL } & lanes & !earlier;
+        if mask == 0 {
+            return;
+        }
+        self.live[id] |= mask;
+        let op = self.module[id].op;
+        if matches!(
+            op,
+            Op::Phi | Op::Variable | Op::BranchConditional | Op::Switch | Op::LoopMerge | Op::SelectionMerge
+        ) {
+            self.work.extend(self.dependents.get(id).map(|it| (it, if op == Op::Phi { mask } else { ALL })));
+        }
+        if let Some(owner) = self.owners[id].get() {
+            self.need(owner, ALL);
+        }
+        if op != Op::Branch && !self.module[id].is(Flags::GLOBAL) {
+            self.mark_operands(id, mask);
+        }
+    }
+
+    fn mark_operands(&mut self, id: Id, mask: Mask) {
+        let module = self.module;
+        let (args, literals) = (module.args(id), module.literals(id));
+        let length = |value| module.vector_length(value).unwrap_or(1);
+        match module[id].op {
+            Op::CompositeExtract if has_lanes(module, args[0]) => self.need(args[0], 1 << literals[0]),
+            _ if !has_lanes(module, id) => args.iter().for_each(|&arg| self.need(arg, ALL)),
+            Op::CompositeInsert => {
+                let lane = 1 << literals[0];
+                self.need(args[0], if mask & lane == 0 { 0 } else { ALL });
+                self.need_lanes(args[1], mask & !lane);
+            }
+            Op::CompositeConstruct => {
+                let mut rest = mask;
+                for &part in args {
+                    self.need_lanes(part, rest & first_lanes(length(part)));
+                    rest >>= length(part);
+                }
+            }
+            Op::VectorShuffle if args.iter().all(|&arg| has_lanes(module, arg)) => {
+                let picks =
+                    (0..).zip(literals).filter(|&(lane, &pick)| mask >> lane & 1 == 1 && pick != u32::MAX);
+                let picked = picks.fold(0, |picked: Mask, (_, pick)| picked | 1 << pick);
+                self.need_lanes(args[0], picked & first_lanes(length(args[0])));
+                self.need_lanes(args[1], picked >> length(args[0]));
+            }
+            // A dead component becomes undefined, which must not make anything undefined behaviour.
+            _ if Effects::of(&module[id]).has(Traits::COMPONENTWISE | Traits::SPECULATE)
+                && !module[id].is(Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP) =>
+            {
+                args.iter().for_each(|&arg| self.need_lanes(arg, mask));
+            }
+            _ => args.iter().for_each(|&arg| self.need(arg, ALL)),
+        }
+    }
+}
