@@ -50,11 +50,6 @@ fn attempt(words: &[u32], options: &Options) -> Result<Option<Program>> {
     let mut calls = graph.functions.iter();
     program.functions.retain(|_| calls.next().is_some_and(|calls| calls.is_live));
     for function in &mut program.functions {
-        if context.runs(Pass::HoistInvariants) {
-            checked("hoist", &mut program.module, function, &context, |module, function| {
-                hoist::run(module, function, &context)
-            })?;
-        }
         if !checked("legalize", &mut program.module, function, &context, |module, function| {
             legalize::run(module, function, &context)
         })? {
@@ -80,6 +75,11 @@ fn optimize_function(module: &mut Module, function: &mut Function, context: &Con
         should_repeat = checked("simplify", module, function, context, |module, function| {
             simplify::run(module, function, context)
         })?;
+        if context.runs(Pass::HoistInvariants) {
+            checked("hoist", module, function, context, |module, function| {
+                hoist::run(module, function, context)
+            })?;
+        }
         should_repeat |= checked("sweep", module, function, context, |module, function| {
             sweep::run(module, function, context)
         })?;

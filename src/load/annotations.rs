@@ -50,7 +50,11 @@ fn apply_group(module: &mut Module, group: Id, target: Id, member: Option<u32>) 
                 _ => Op::MemberDecorate,
             };
         }
-        annotate(module, target, op, &ids, &literals);
+        // Groups may repeat a decoration, but a target may not.
+        if !module.annotations(target).any(|note| (note.op, note.ids, note.literals) == (op, &ids, &literals))
+        {
+            annotate(module, target, op, &ids, &literals);
+        }
     }
 }
 

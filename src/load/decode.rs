@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 use crate::ir::{Flags, GlslOp, Id, IdMap, Inst, Module};
 
 const GLSL_SET: &str = "GLSL.std.450";
-const DEBUG_SETS: [&str; 3] = ["NonSemantic.Shader.DebugInfo.100", "OpenCL.DebugInfo.100", "DebugInfo"];
+/// Each name may go on with a version.
+const DEBUG_SETS: [&str; 3] = ["NonSemantic.Shader.DebugInfo.", "OpenCL.DebugInfo.", "DebugInfo"];
 
 pub fn decode(words: &[u32], header: Header) -> Result<(Source<'_>, Module)> {
     let source = scan(words, header)?;
@@ -198,7 +199,7 @@ impl Decoder<'_> {
         if name == GLSL_SET && !self.module.glsl_import.is_some() {
             self.module.glsl_import = id;
         }
-        self.module[id].flags.set(Flags::DEBUG, DEBUG_SETS.contains(&name.as_str()));
+        self.module[id].flags.set(Flags::DEBUG, DEBUG_SETS.iter().any(|set| name.starts_with(set)));
         self.sets.push((id, set));
         Ok(())
     }

@@ -66,7 +66,7 @@ pub fn precision(module: &Module, context: &Context, id: Id) -> Precision {
 #[inline]
 pub fn fold(module: &mut Module, context: &Context, id: Id) -> Option<Id> {
     let args = module.args(id);
-    if args.is_empty() || !args.iter().all(|&arg| module.is_constant(arg)) {
+    if args.is_empty() || !args.iter().all(|&arg| module.is_constant(arg)) || !module.is_plain(id) {
         return None;
     }
     let operands: SmallVec<[Constant; 3]> =

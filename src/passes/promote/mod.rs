@@ -167,6 +167,7 @@ impl Promoter<'_> {
             _ => {
                 self.module[id].op = Op::AccessChain;
                 self.module.set_args(id, &[&[self.pieces[part]], rest].concat());
+                self.module.resolve_args(id);
                 return false;
             }
         }

@@ -22,6 +22,12 @@ impl Simplifier<'_> {
         self.keep(Box::new(block))
     }
 
+    pub(super) fn nest_early_exits(&mut self, arm: &mut Region, merge: Id) {
+        if can_nest(self.module, &arm.nodes, arm.end, merge, MAX_GUARDS) {
+            nest(self.module, arm, merge);
+        }
+    }
+
     pub(super) fn finish_block(&mut self, mut block: Construct) -> Option<Id> {
         let merge = block.merge;
         let jumps = self.jumps_to(merge);

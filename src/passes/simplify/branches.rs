@@ -179,6 +179,10 @@ impl Simplifier<'_> {
         {
             return None;
         }
+        if jumps.iter().any(|&jump| construct.regions.iter().all(|arm| arm.end != jump)) {
+            construct.regions.iter_mut().for_each(|arm| self.nest_early_exits(arm, merge));
+            return self.keep(construct);
+        }
         let arms = &construct.regions;
         let going_on = match jumps[..] {
             [only] => arms.iter().position(|arm| arm.end == only),

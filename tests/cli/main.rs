@@ -1,0 +1,5 @@
+//! The command line, as a build script sees it.
+#![cfg(feature = "cli")]
+
+mod optimize;
+mod scratch;

@@ -1,0 +1,115 @@
+//! Runs each shader in `tests/files/` and checks the output against the lines in its comments.
+//! `CONTRIBUTING.md` describes them.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+use libtest_mimic::{Arguments, Trial};
+use regex::Regex;
+use wavewise::Pass;
+use wavewise_testkit::source::{self, Source};
+use wavewise_testkit::tools;
+
+fn main() -> Result<()> {
+    let sources = source::find("tests/files")?;
+    let mut trials: Vec<Trial> = Pass::ALL.iter().map(|&pass| coverage(pass, &sources)).collect();
+    trials.extend(sources.into_iter().map(|source| {
+        Trial::test(source.name.clone(), move || run(&source).map_err(|error| format!("{error:#}").into()))
+    }));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit()
+}
+
+fn coverage(pass: Pass, sources: &[Source]) -> Trial {
+    let is_missing = |key: &&str| !sources.iter().any(|source| source.words(key).contains(&pass.name()));
+    let missing = ["fires", "declines"].into_iter().find(is_missing);
+    Trial::test(format!("coverage of {pass}"), move || {
+        missing.map_or(Ok(()), |key| Err(format!("no file test says `{key}: {pass}`").into()))
+    })
+}
+
+fn run(source: &Source) -> Result<()> {
+    let input = source.compile()?;
+    tools::validate(&input, source.env()).context("the input is invalid")?;
+    let listing = optimize(source, &input, &[])?;
+    check(source, &listing).with_context(|| format!("{}\n", listing.join("\n")))?;
+    for pass in source.words("fires") {
+        let without = optimize(source, &input, &["--disable", pass])?;
+        ensure!(check(source, &without).is_err(), "the checks hold without `{pass}` too");
+    }
+    optimize(source, &input, &["-Os", "--strip-debug", "--trim-interface"])
+        .context("in the smallest build")?;
+    Ok(())
+}
+
+/// The valid output's instructions, each after the constructs around it: `loop if | OpStore ...`.
+/// What `analyze` and `--remarks` say follows, each line after `> `.
+fn optimize(source: &Source, input: &[u32], more_flags: &[&str]) -> Result<Vec<String>> {
+    let file = tempfile::NamedTempFile::new()?.into_temp_path();
+    tools::write_words(&file, input)?;
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wavewise"));
+    command.args(["--check-ir", "--no-pass-through"]).args(source.words("flags")).args(more_flags);
+    let done = command.arg(&file).arg("-o").arg(&file).output()?;
+    ensure!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
+    let output = tools::read_words(&file)?;
+    let listing = with_nesting(&tools::disassemble(&output)?);
+    tools::validate(&output, source.env()).with_context(|| listing.join("\n"))?;
+    Ok(listing)
+}
+
+/// wavewise writes a construct's blocks between its header and its merge.
+fn with_nesting(disassembly: &str) -> Vec<String> {
+    let mut open: Vec<(&str, &str)> = Vec::new();
+    let mut listing: Vec<String> = Vec::new();
+    let mut block_start = 0;
+    for line in disassembly.lines() {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        match words[..] {
+            [label, "=", "OpLabel"] => {
+                open.pop_if(|(_, merge)| *merge == label);
+                block_start = listing.len();
+            }
+            ["OpLoopMerge", merge, ..] => {
+                listing[block_start..]
+                    .iter_mut()
+                    .for_each(|earlier| *earlier = earlier.replacen("| ", "loop | ", 1));
+                open.push(("loop ", merge));
+            }
+            _ => {}
+        }
+        listing.push(format!("{}| {line}", open.iter().map(|(kind, _)| *kind).collect::<String>()));
+        if let ["OpSelectionMerge", merge, ..] = words[..] {
+            open.push(("if ", merge));
+        }
+    }
+    listing
+}
+
+fn check(source: &Source, listing: &[String]) -> Result<()> {
+    let count = |pattern: &str| {
+        Regex::new(pattern).map(|regex| listing.iter().filter(|line| regex.is_match(line)).count())
+    };
+    let (mut rest, mut has_checks) = (listing.iter(), false);
+    for (key, value) in source.directives() {
+        match key {
+            "check" => {
+                let regex = Regex::new(value)?;
+                ensure!(rest.any(|line| regex.is_match(line)), "no later line matches `{value}`");
+            }
+            "not" => ensure!(count(value)? == 0, "a line matches `{value}`"),
+            "count" => {
+                let (wanted, pattern) =
+                    value.split_once(' ').context("`count` takes a number and a pattern")?;
+                ensure!(
+                    count(pattern)? == wanted.parse()?,
+                    "{} lines match `{pattern}`, not {wanted}",
+                    count(pattern)?
+                );
+            }
+            "flags" | "env" | "compile" | "fires" | "declines" | "run" => continue,
+            _ => bail!("`{key}` is not a directive"),
+        }
+        has_checks = true;
+    }
+    ensure!(has_checks, "the file checks nothing");
+    Ok(())
+}

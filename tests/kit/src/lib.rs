@@ -1,0 +1,4 @@
+//! What the tests of wavewise share.
+
+pub mod source;
+pub mod tools;
