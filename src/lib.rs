@@ -14,6 +14,8 @@
 
 mod analysis;
 mod binary;
+#[cfg(feature = "cli")]
+mod cli;
 mod emit;
 mod error;
 mod ir;
@@ -21,11 +23,15 @@ mod load;
 mod options;
 mod passes;
 mod pipeline;
+#[cfg(feature = "verify")]
+mod verify;
 
-use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use binary::words_from_bytes;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::run as run_command_line;
 pub use error::Error;
 pub use options::{Goal, Options, Pass, UnknownPass};
 
@@ -50,7 +56,7 @@ pub struct Output {
 /// - [`Error::Internal`] for a fault in wavewise itself.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
     let compact_ids = !options.disabled.contains(&Pass::CompactIds);
-    match with_optimized(words, options, |program| emit::emit(program, compact_ids, words.len())) {
+    match guarded(words, |words| emit::emit(&pipeline::run(words, options)?, compact_ids, words.len())) {
         Ok(mut optimized) => {
             if binary::is_byte_swapped(words) {
                 optimized.iter_mut().for_each(|word| *word = word.swap_bytes());
@@ -70,7 +76,12 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
 ///
 /// As for [`optimize`], except that nothing is passed through.
 pub fn print_ir(words: &[u32], options: &Options) -> Result<String, Error> {
-    with_optimized(words, options, |program| Ok(ir::print(program)))
+    guarded(words, |words| Ok(ir::print(&pipeline::run(words, options)?)))
+}
+
+#[cfg(feature = "verify")]
+fn check_readable(words: &[u32]) -> Result<(), Error> {
+    guarded(words, |words| load::load(words).map(drop))
 }
 
 /// The passes recurse over nested constructs, and no level takes fewer than 6 words of input.
@@ -80,18 +91,10 @@ fn stack_for(words: usize) -> usize {
     BASE + (words / 6).min(load::MAX_NESTING * 2) * PER_LEVEL
 }
 
-fn with_optimized<T>(
-    words: &[u32],
-    options: &Options,
-    finish: impl FnOnce(&ir::Program) -> Result<T, Error>,
-) -> Result<T, Error> {
-    let words: Cow<[u32]> = if binary::is_byte_swapped(words) {
-        words.iter().map(|word| word.swap_bytes()).collect()
-    } else {
-        words.into()
-    };
+/// Runs `work` on the words in native order, with enough stack, and turns a panic into an error.
+fn guarded<T>(words: &[u32], work: impl FnOnce(&[u32]) -> Result<T, Error>) -> Result<T, Error> {
     let stack = stack_for(words.len());
-    let work = || stacker::maybe_grow(stack, stack, || finish(&pipeline::run(&words, options)?));
+    let work = || stacker::maybe_grow(stack, stack, || work(&binary::in_native_order(words)));
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let message = panic
             .downcast_ref::<String>()

@@ -1,7 +1,5 @@
 //! The `wavewise` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::run()
+    wavewise::run_command_line()
 }

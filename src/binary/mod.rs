@@ -6,4 +6,6 @@ mod stream;
 
 pub use grammar::{Syntax, syntax};
 pub use operands::Splitter;
-pub use stream::{HEADER_WORDS, Header, RawInst, instructions, is_byte_swapped, string, words_from_bytes};
+pub use stream::{
+    HEADER_WORDS, Header, RawInst, in_native_order, instructions, is_byte_swapped, string, words_from_bytes,
+};

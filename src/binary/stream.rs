@@ -1,5 +1,7 @@
 //! The header, and the cutting of a module into instructions.
 
+use std::borrow::Cow;
+
 use crate::error::{Error, Result};
 
 pub const HEADER_WORDS: usize = 5;
@@ -52,6 +54,10 @@ fn wrong_magic(found: u32) -> Error {
 
 pub fn is_byte_swapped(words: &[u32]) -> bool {
     words.first() == Some(&spirv::MAGIC_NUMBER.swap_bytes())
+}
+
+pub fn in_native_order(words: &[u32]) -> Cow<'_, [u32]> {
+    if is_byte_swapped(words) { words.iter().map(|word| word.swap_bytes()).collect() } else { words.into() }
 }
 
 /// Reads the bytes of a `.spv` file as words, for [`optimize`](crate::optimize).

@@ -8,7 +8,15 @@ use anyhow::{Context, Result};
 
 use super::jobs::Stream;
 
-pub fn read(input: &Stream) -> Result<Vec<u8>> {
+pub fn read_words(input: &Stream) -> Result<Vec<u32>> {
+    Ok(crate::words_from_bytes(&read(input)?)?)
+}
+
+pub fn print(text: &str) -> Result<()> {
+    write(&Stream::Standard, text.as_bytes())
+}
+
+fn read(input: &Stream) -> Result<Vec<u8>> {
     match input {
         Stream::File(path) => fs::read(path),
         Stream::Standard => {

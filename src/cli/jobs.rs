@@ -14,6 +14,14 @@ pub enum Stream {
 }
 
 impl Stream {
+    /// As it is written on a command line.
+    pub fn argument(&self) -> String {
+        match self {
+            Self::Standard => "-".into(),
+            Self::File(path) => path.display().to_string(),
+        }
+    }
+
     fn named(path: &Path) -> Self {
         if path == Path::new("-") { Self::Standard } else { Self::File(path.to_owned()) }
     }

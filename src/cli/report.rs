@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::process::ExitCode;
 use std::sync::Mutex;
 use std::time::Instant;
 
@@ -12,6 +13,7 @@ struct Totals {
     optimized: usize,
     copied: usize,
     failed: usize,
+    unverified: usize,
     bytes_in: usize,
     bytes_out: usize,
 }
@@ -39,6 +41,23 @@ impl Report {
         self.bar.suspend(|| _ = std::io::stderr().write_all(format!("{line}\n").as_bytes()));
     }
 
+    /// Counts a file as done, and lets `print` write above the bar.
+    pub fn advance(&self, print: impl FnOnce()) {
+        self.bar.suspend(print);
+        self.bar.inc(1);
+    }
+
+    pub fn close(&self, summary: impl Display) {
+        self.bar.finish_and_clear();
+        self.say(summary);
+    }
+
+    #[cfg(feature = "verify")]
+    pub fn unverified(&self, name: impl Display, reason: impl Display) {
+        self.say(format_args!("warning: {name}: not verified: {reason}"));
+        self.totals.lock().expect("counting cannot panic").unverified += 1;
+    }
+
     fn count(&self, update: impl FnOnce(&mut Totals)) {
         update(&mut self.totals.lock().expect("counting cannot panic"));
         self.bar.inc(1);
@@ -62,9 +81,8 @@ impl Report {
         self.count(|totals| totals.failed += 1);
     }
 
-    /// Prints the summary, and returns whether everything succeeded.
-    pub fn finish(self) -> bool {
-        self.bar.finish_and_clear();
+    /// Prints the summary.
+    pub fn finish(self) -> ExitCode {
         let totals = self.totals.lock().expect("counting cannot panic");
         let plural = if totals.optimized == 1 { "" } else { "s" };
         let mut line = format!("wavewise: {} module{plural} optimized", totals.optimized);
@@ -72,12 +90,20 @@ impl Report {
             let change = (totals.bytes_out as f64 / totals.bytes_in as f64 - 1.0) * 100.0;
             line += &format!(", {} -> {} bytes ({change:+.1}%)", totals.bytes_in, totals.bytes_out);
         }
-        for (count, outcome) in [(totals.copied, "copied unchanged"), (totals.failed, "failed")] {
+        for (count, outcome) in [
+            (totals.copied, "copied unchanged"),
+            (totals.unverified, "not verified"),
+            (totals.failed, "failed"),
+        ] {
             if count > 0 {
                 line += &format!(", {count} {outcome}");
             }
         }
-        self.say(format_args!("{line}, in {:.2} s", self.start.elapsed().as_secs_f64()));
-        totals.failed == 0
+        self.close(format_args!("{line}, in {:.2} s", self.start.elapsed().as_secs_f64()));
+        match (totals.failed, totals.unverified) {
+            (0, 0) => ExitCode::SUCCESS,
+            (0, _) => ExitCode::from(3),
+            _ => ExitCode::FAILURE,
+        }
     }
 }

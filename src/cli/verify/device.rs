@@ -1,0 +1,138 @@
+//! The flags that say where and how to run shaders, for `verify` and for `--verify`.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+
+use crate::Options;
+use crate::cli::jobs::{Job, Stream};
+use crate::cli::tuning::flags_for;
+use crate::verify::{Backend, DeviceChoice, Outcome, Settings, Verdict, Worker};
+
+const DEFAULT_TOLERANCE: f64 = 1e-4;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running on a device")]
+pub struct Device {
+    /// The adapter's number in --list-adapters, or part of its name
+    #[arg(long, value_name = "ADAPTER")]
+    adapter: Option<String>,
+
+    /// Use only adapters of this API
+    #[arg(long)]
+    backend: Option<Backend>,
+
+    /// Translate with naga on Vulkan too, as on the other back ends
+    #[arg(long)]
+    via_naga: bool,
+
+    /// Give up on a compilation or a run that takes longer
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_timeout)]
+    timeout: Duration,
+
+    /// The relative error that a float may have
+    #[arg(long, default_value_t = DEFAULT_TOLERANCE, value_parser = parse_tolerance)]
+    tolerance: f64,
+
+    /// The first seed for the generated input
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..1 << 31))]
+    seed: u32,
+
+    /// How many seeds to run
+    #[arg(long, value_name = "N", default_value = "4")]
+    seeds: NonZeroU32,
+}
+
+fn parse_timeout(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+fn parse_tolerance(text: &str) -> Result<f64> {
+    match text.parse()? {
+        tolerance @ 0.0..1.0 => Ok(tolerance),
+        _ => bail!("it must be at least 0 and below 1"),
+    }
+}
+
+impl Device {
+    pub fn worker(&self) -> Worker {
+        Worker::new(
+            DeviceChoice { backend: self.backend, adapter: self.adapter.clone(), via_naga: self.via_naga },
+            self.timeout,
+        )
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings {
+            seeds: self.seed..self.seed.saturating_add(self.seeds.get()),
+            tolerance: self.tolerance,
+            pictures: None,
+            is_timed: false,
+        }
+    }
+
+    /// The command that shows the outcome's difference again.
+    pub fn repeat_command(
+        &self,
+        outcome: &Outcome,
+        original: &Stream,
+        optimized: Option<&Stream>,
+        options: &Options,
+    ) -> Option<String> {
+        let mut words = vec!["wavewise".into(), "verify".into(), original.argument()];
+        words.extend(optimized.map_or_else(|| flags_for(options), |optimized| vec![optimized.argument()]));
+        words.extend([
+            "--seed".into(),
+            outcome.difference.as_ref()?.seed.to_string(),
+            "--seeds".into(),
+            "1".into(),
+        ]);
+        words.extend(
+            self.backend
+                .and_then(|it| it.to_possible_value())
+                .map(|it| format!("--backend={}", it.get_name())),
+        );
+        words.extend(self.adapter.as_ref().map(|adapter| format!("--adapter={adapter}")));
+        words.extend(self.via_naga.then(|| "--via-naga".into()));
+        words
+            .extend((self.tolerance != DEFAULT_TOLERANCE).then(|| format!("--tolerance={}", self.tolerance)));
+        shlex::try_join(words.iter().map(String::as_str)).ok()
+    }
+}
+
+/// Verification as a step of optimizing.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running on a device")]
+pub struct Gate {
+    /// Run each module before and after, and write no output that differs
+    #[arg(long)]
+    verify: bool,
+
+    #[command(flatten)]
+    pub device: Device,
+}
+
+impl Gate {
+    /// Fails on a difference, and returns the reason if there is no answer.
+    pub fn check(
+        &self,
+        worker: &mut Worker,
+        job: &Job,
+        modules: [&[u32]; 2],
+        options: &Options,
+    ) -> Result<Option<String>> {
+        if !self.verify {
+            return Ok(None);
+        }
+        let outcome = worker.compare(
+            modules.map(|words| crate::binary::in_native_order(words).into_owned()),
+            self.device.settings(),
+        );
+        match self.device.repeat_command(&outcome, &job.input, None, options) {
+            Some(command) => bail!("{outcome}\n  repeat with: {command}"),
+            None => Ok(outcome.reason.filter(|_| outcome.verdict != Verdict::Same)),
+        }
+    }
+}

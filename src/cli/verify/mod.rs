@@ -1,0 +1,198 @@
+//! `wavewise verify`.
+
+mod device;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::jobs::{self, Job, Stream};
+use super::report::Report;
+use super::tuning::Tuning;
+use super::{files, threads, wrong_usage};
+use crate::verify::{Outcome, Settings, Verdict, Worker};
+use crate::{Error, Options, binary};
+use device::Device;
+pub use device::Gate;
+
+const EXAMPLES: &str = "\
+Examples:
+  wavewise verify shader.spv
+  wavewise verify build/shaders dist/shaders --json
+  wavewise verify -Os shader.spv --save pictures --time
+
+Exit status: 0 if the same, 1 if any differs, 2 on wrong usage or unreadable input,
+3 if any is inconclusive.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
+pub struct Args {
+    /// A module or a folder
+    #[arg(required_unless_present = "list_adapters")]
+    original: Option<PathBuf>,
+
+    /// What to compare it with [default: ORIGINAL, optimized in memory]
+    optimized: Option<PathBuf>,
+
+    /// List the adapters and exit
+    #[arg(long)]
+    list_adapters: bool,
+
+    /// Write before, after and difference pictures to this folder
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+
+    /// Measure the device's time for both shaders
+    #[arg(long)]
+    time: bool,
+
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Use this many device processes [default: all cores, or 1 with --time]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    device: Device,
+
+    #[command(flatten)]
+    tuning: Tuning,
+}
+
+#[derive(Serialize)]
+struct Row {
+    original: String,
+    optimized: Option<String>,
+    #[serde(flatten)]
+    outcome: Outcome,
+    repeat_command: Option<String>,
+}
+
+pub fn run(args: &Args) -> ExitCode {
+    let Some(original) = args.original.as_deref().filter(|_| !args.list_adapters) else {
+        return list_adapters(args);
+    };
+    let jobs = pair_up(original, args.optimized.as_deref())
+        .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
+    let (options, report) = (args.tuning.options(), Report::new(jobs.len()));
+    let threads = args.jobs.or(args.time.then_some(NonZeroUsize::MIN));
+    let rows = threads::map(
+        &jobs,
+        threads,
+        || args.device.worker(),
+        |worker, job| {
+            let settings = Settings {
+                pictures: picture_stem(args, original, job),
+                is_timed: args.time,
+                ..args.device.settings()
+            };
+            let outcome =
+                compare(worker, job, &options, settings).unwrap_or_else(|error| match error.downcast_ref() {
+                    Some(Error::Unsupported { .. }) => Outcome::without_answer(Verdict::Inconclusive, error),
+                    _ => Outcome::without_answer(Verdict::Error, error),
+                });
+            let repeat_command =
+                args.device.repeat_command(&outcome, &job.input, job.output.as_ref(), &options);
+            let repeat = repeat_command
+                .as_ref()
+                .map_or(String::new(), |command| format!("  repeat with: {command}\n"));
+            report.advance(|| {
+                _ = files::print(&if args.json {
+                    String::new()
+                } else {
+                    format!("{job}: {outcome}\n{repeat}")
+                })
+            });
+            Row {
+                original: job.input.argument(),
+                optimized: job.output.as_ref().map(Stream::argument),
+                outcome,
+                repeat_command,
+            }
+        },
+    );
+    let verdict = rows.iter().map(|row| row.outcome.verdict).max().unwrap_or_default();
+    let [same, differs, inconclusive, error] =
+        [Verdict::Same, Verdict::Differs, Verdict::Inconclusive, Verdict::Error]
+            .map(|wanted| rows.iter().filter(|row| row.outcome.verdict == wanted).count());
+    let adapter = rows
+        .iter()
+        .find_map(|row| row.outcome.adapter.as_ref())
+        .map_or(String::new(), |name| format!(", on {name}"));
+    report.close(format_args!(
+        "wavewise: {same} same, {differs} differ, {inconclusive} inconclusive, {error} unreadable{adapter}"
+    ));
+    if args.json {
+        let tolerance = args.device.settings().tolerance;
+        _ = files::print(&format!(
+            "{:#}\n",
+            serde_json::json!({ "version": 1, "verdict": verdict, "tolerance": tolerance, "modules": rows })
+        ));
+    }
+    ExitCode::from(match verdict {
+        Verdict::Same => 0,
+        Verdict::Differs => 1,
+        Verdict::Error => 2,
+        Verdict::Inconclusive => 3,
+    })
+}
+
+fn list_adapters(args: &Args) -> ExitCode {
+    match args.device.worker().list_adapters() {
+        Ok(adapters) if !adapters.is_empty() => {
+            let lines =
+                adapters.iter().enumerate().map(|(number, name)| format!("{number}: {name}\n")).collect();
+            _ = files::print(&if args.json {
+                format!("{:#}\n", serde_json::json!({ "version": 1, "adapters": adapters }))
+            } else {
+                lines
+            });
+            ExitCode::SUCCESS
+        }
+        result => {
+            eprintln!(
+                "wavewise: {:#}",
+                result.err().unwrap_or_else(|| anyhow::anyhow!("there is no adapter"))
+            );
+            ExitCode::from(3)
+        }
+    }
+}
+
+/// A job's output is the module to compare with.
+fn pair_up(original: &Path, optimized: Option<&Path>) -> Result<Vec<Job>> {
+    if let Some(optimized) = optimized.filter(|optimized| original.is_dir() && optimized.is_file()) {
+        let twin = original.join(optimized.file_name().unwrap_or_default());
+        return Ok(vec![Job { input: Stream::File(twin), output: Some(Stream::File(optimized.to_owned())) }]);
+    }
+    let plan = jobs::plan(&[original.to_owned()], optimized)?;
+    plan.unreadable.into_iter().try_for_each(Err)?;
+    anyhow::ensure!(!plan.jobs.is_empty(), "{} holds no .spv files", original.display());
+    Ok(plan.jobs)
+}
+
+fn picture_stem(args: &Args, original: &Path, job: &Job) -> Option<PathBuf> {
+    let path = PathBuf::from(job.input.argument());
+    let name =
+        path.strip_prefix(original).ok().filter(|_| original.is_dir()).or(path.file_name().map(Path::new))?;
+    Some(args.save.as_ref()?.join(name))
+}
+
+fn compare(worker: &mut Worker, job: &Job, options: &Options, settings: Settings) -> Result<Outcome> {
+    let read = |stream| -> Result<Vec<u32>> {
+        let words = binary::in_native_order(&files::read_words(stream)?).into_owned();
+        crate::check_readable(&words)?;
+        Ok(words)
+    };
+    let original = read(&job.input)?;
+    let optimized = match &job.output {
+        Some(other) => read(other).with_context(|| other.argument())?,
+        None => crate::optimize(&original, &Options { pass_through: false, ..options.clone() })?.words,
+    };
+    Ok(worker.compare([original, optimized], settings))
+}

@@ -1,0 +1,187 @@
+//! The wgpu boundary: opens a device, and runs one shader on it.
+#![allow(unsafe_code)]
+
+mod bindings;
+mod draw;
+mod readback;
+mod run;
+mod vulkan;
+
+use std::borrow::Cow;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use spirv::Capability;
+use wgpu::Features;
+
+pub use run::{Pipeline, Scene, Workload};
+
+use super::shader::ENTRY_NAME;
+
+#[derive(Clone, Copy, Serialize, Deserialize, clap::ValueEnum)]
+pub enum Backend {
+    Vulkan,
+    Metal,
+    Dx12,
+    Gl,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct DeviceChoice {
+    pub backend: Option<Backend>,
+    /// A position in the list of adapters, or part of a name.
+    pub adapter: Option<String>,
+    pub via_naga: bool,
+}
+
+pub struct Gpu {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pub description: String,
+    /// What the driver accepts, if it gets SPIR-V directly. Otherwise naga decides.
+    capabilities: Option<Vec<Capability>>,
+}
+
+/// Vulkan first, since only it runs the SPIR-V itself, and real GPUs before software.
+fn adapters(choice: &DeviceChoice) -> Vec<wgpu::Adapter> {
+    let backends = choice.backend.map_or(wgpu::Backends::all(), |backend| match backend {
+        Backend::Vulkan => wgpu::Backends::VULKAN,
+        Backend::Metal => wgpu::Backends::METAL,
+        Backend::Dx12 => wgpu::Backends::DX12,
+        Backend::Gl => wgpu::Backends::GL,
+    });
+    let descriptor = wgpu::InstanceDescriptor {
+        backends,
+        flags: wgpu::InstanceFlags::empty(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    let mut adapters = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+    adapters.sort_by_key(|adapter| {
+        let wgpu::AdapterInfo { backend, device_type, .. } = adapter.get_info();
+        (
+            backend != wgpu::Backend::Vulkan,
+            device_type == wgpu::DeviceType::Cpu,
+            device_type != wgpu::DeviceType::DiscreteGpu,
+        )
+    });
+    adapters
+}
+
+fn describe(adapter: &wgpu::Adapter) -> String {
+    let info = adapter.get_info();
+    format!("{} ({}, {})", info.name, info.backend, format!("{} {}", info.driver, info.driver_info).trim())
+}
+
+pub fn list_adapters(choice: &DeviceChoice) -> Vec<String> {
+    adapters(choice).iter().map(describe).collect()
+}
+
+fn wanted_features() -> Features {
+    Features::PASSTHROUGH_SHADERS
+        | Features::IMMEDIATES
+        | Features::TIMESTAMP_QUERY
+        | Features::VERTEX_WRITABLE_STORAGE
+        | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES
+        | Features::TEXTURE_FORMAT_16BIT_NORM
+        | Features::TEXTURE_BINDING_ARRAY
+        | Features::BUFFER_BINDING_ARRAY
+        | Features::STORAGE_RESOURCE_BINDING_ARRAY
+        | Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING
+        | Features::STORAGE_TEXTURE_ARRAY_NON_UNIFORM_INDEXING
+        | Features::SUBGROUP
+        | Features::SUBGROUP_VERTEX
+        | Features::SUBGROUP_BARRIER
+        | Features::SHADER_F16
+        | Features::SHADER_F64
+        | Features::SHADER_I16
+        | Features::SHADER_INT64
+        | Features::SHADER_EARLY_DEPTH_TEST
+        | Features::CLIP_DISTANCES
+        | Features::PRIMITIVE_INDEX
+}
+
+impl Gpu {
+    pub fn open(choice: &DeviceChoice) -> Result<Self> {
+        let mut adapters = adapters(choice).into_iter();
+        let adapter = match &choice.adapter {
+            None => adapters.next().context("there is no adapter")?,
+            Some(wanted) => match wanted.parse() {
+                Ok(position) => adapters.nth(position),
+                Err(_) => {
+                    adapters.find(|adapter| describe(adapter).to_lowercase().contains(&wanted.to_lowercase()))
+                }
+            }
+            .with_context(|| format!("there is no adapter `{wanted}`; --list-adapters shows them"))?,
+        };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wanted_features(),
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let ((device, queue), capabilities) =
+            if adapter.get_info().backend == wgpu::Backend::Vulkan && !choice.via_naga {
+                let (pair, capabilities) = vulkan::open(&adapter, &descriptor)?;
+                (pair, Some(capabilities))
+            } else {
+                (pollster::block_on(adapter.request_device(&descriptor))?, None)
+            };
+        let route = if capabilities.is_some() { "" } else { " through naga" };
+        Ok(Self { device, queue, description: describe(&adapter) + route, capabilities })
+    }
+
+    pub fn uses_naga(&self) -> bool {
+        self.capabilities.is_none()
+    }
+
+    pub fn require(&self, mut needed: impl Iterator<Item = Capability>) -> Result<()> {
+        match self.capabilities.as_ref().and_then(|known| needed.find(|it| !known.contains(it))) {
+            Some(missing) => {
+                bail!("the capability {missing:?} is not available through wgpu on this adapter")
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Turns wgpu's complaints about `work` into an error.
+    fn checked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        use wgpu::ErrorFilter::*;
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        match errors.last() {
+            Some(error) => bail!(
+                "wgpu refuses it: {}",
+                error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+            ),
+            None => result,
+        }
+    }
+
+    fn shader(&self, words: &[u32], workgroup_size: [u32; 3]) -> Result<wgpu::ShaderModule> {
+        if self.uses_naga() {
+            let options = naga::front::spv::Options {
+                adjust_coordinate_space: false,
+                strict_capabilities: false,
+                ..Default::default()
+            };
+            let module = naga::front::spv::Frontend::new(words.iter().copied(), &options).parse();
+            let module = module.map_err(|error| anyhow!("naga cannot read it: {error}"))?;
+            let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+            return Ok(self
+                .device
+                .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
+        }
+        let entry = wgpu::PassthroughShaderEntryPoint {
+            name: ENTRY_NAME.into(),
+            workgroup_size: workgroup_size.into(),
+        };
+        let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
+            entry_points: vec![entry].into(),
+            spirv: Some(words.into()),
+            ..Default::default()
+        };
+        // SAFETY: nothing checks the module. One that breaks the driver takes only this child process with it.
+        Ok(unsafe { self.device.create_shader_module_passthrough(descriptor) })
+    }
+}

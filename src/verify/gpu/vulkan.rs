@@ -1,0 +1,158 @@
+//! Opens a Vulkan device with every shader feature that it has. wgpu alone would enable only what WGSL needs.
+
+use anyhow::{Context, Result};
+use ash::{ext, khr, vk};
+use spirv::Capability::{self, *};
+use wgpu::hal::api::Vulkan;
+
+type Pair = (wgpu::Device, wgpu::Queue);
+
+#[rustfmt::skip]
+const ALWAYS: &[Capability] = &[
+    Matrix, Shader, ImageQuery, DerivativeControl, Sampled1D, Image1D, StorageImageExtendedFormats,
+    // These declare a resource that is refused by name if the code uses it.
+    SampledBuffer, ImageBuffer, InputAttachment,
+];
+
+pub fn open(adapter: &wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Result<(Pair, Vec<Capability>)> {
+    // SAFETY: the handles are only read, and the guard outlives their use.
+    let hal = unsafe { adapter.as_hal::<Vulkan>() }.context("the adapter is not a Vulkan one")?;
+    if hal.physical_device_capabilities().properties().api_version < vk::API_VERSION_1_3 {
+        return Ok((pollster::block_on(adapter.request_device(descriptor))?, ALWAYS.to_vec()));
+    }
+    let (instance, physical) = (hal.shared_instance().raw_instance(), hal.raw_physical_device());
+    let mut extensions = hal.required_device_extensions(descriptor.required_features);
+    let mut all = AllFeatures::default();
+    let mut chain = vk::PhysicalDeviceFeatures2::default()
+        .push_next(&mut all.v11)
+        .push_next(&mut all.v12)
+        .push_next(&mut all.v13);
+    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 7] = [
+        (ext::robustness2::NAME, &mut all.robustness),
+        (ext::shader_atomic_float::NAME, &mut all.atomic_float),
+        (ext::fragment_shader_interlock::NAME, &mut all.interlock),
+        (khr::shader_maximal_reconvergence::NAME, &mut all.reconvergence),
+        (khr::shader_quad_control::NAME, &mut all.quad),
+        (khr::shader_float_controls2::NAME, &mut all.float_controls),
+        (khr::shader_subgroup_rotate::NAME, &mut all.rotate),
+    ];
+    for (name, features) in optional {
+        if hal.physical_device_capabilities().supports_extension(name) {
+            extensions.extend((!extensions.contains(&name)).then_some(name));
+            chain = chain.push_next(features);
+        }
+    }
+    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+    let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
+    let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+    let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+    // SAFETY: the chain holds only structs that the device's version or extensions define, and asks for
+    // just what the device reports. That includes all that wgpu would have enabled for these features.
+    let (pair, core) = unsafe {
+        let mut properties =
+            vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups).push_next(&mut floats);
+        instance.get_physical_device_properties2(physical, &mut properties);
+        instance.get_physical_device_features2(physical, &mut chain);
+        let core = chain.features;
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&names)
+            .push_next(&mut chain);
+        let raw = instance.create_device(physical, &info, None).context("cannot open the device")?;
+        let (features, limits) = (descriptor.required_features, &descriptor.required_limits);
+        let opened =
+            hal.device_from_raw(raw, None, &extensions, features, limits, &descriptor.memory_hints, 0, 0)?;
+        (adapter.create_device_from_hal(opened, descriptor)?, core)
+    };
+    Ok((pair, capabilities(&core, &all, subgroups.supported_operations, &floats)))
+}
+
+#[derive(Default)]
+struct AllFeatures<'a> {
+    v11: vk::PhysicalDeviceVulkan11Features<'a>,
+    v12: vk::PhysicalDeviceVulkan12Features<'a>,
+    v13: vk::PhysicalDeviceVulkan13Features<'a>,
+    robustness: vk::PhysicalDeviceRobustness2FeaturesEXT<'a>,
+    atomic_float: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'a>,
+    interlock: vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'a>,
+    reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'a>,
+    quad: vk::PhysicalDeviceShaderQuadControlFeaturesKHR<'a>,
+    float_controls: vk::PhysicalDeviceShaderFloatControls2FeaturesKHR<'a>,
+    rotate: vk::PhysicalDeviceShaderSubgroupRotateFeaturesKHR<'a>,
+}
+
+/// Device addresses are left out: the harness has none to give.
+#[rustfmt::skip]
+fn capabilities(
+    core: &vk::PhysicalDeviceFeatures,
+    all: &AllFeatures,
+    subgroups: vk::SubgroupFeatureFlags,
+    floats: &vk::PhysicalDeviceFloatControlsProperties,
+) -> Vec<Capability> {
+    use vk::SubgroupFeatureFlags as Subgroup;
+    let AllFeatures { v11, v12, v13, .. } = all;
+    let has = |operations| u32::from(subgroups.contains(operations));
+    let table: &[(vk::Bool32, &[Capability])] = &[
+        (1, ALWAYS),
+        (1, &[DeviceGroup]),
+        (core.geometry_shader, &[Geometry]),
+        (core.tessellation_shader, &[Tessellation]),
+        (core.shader_float64, &[Float64]),
+        (core.shader_int64, &[Int64]),
+        (core.shader_int16, &[Int16]),
+        (core.shader_clip_distance, &[ClipDistance]),
+        (core.shader_cull_distance, &[CullDistance]),
+        (core.image_cube_array, &[SampledCubeArray, ImageCubeArray]),
+        (core.sample_rate_shading, &[SampleRateShading, InterpolationFunction]),
+        (core.shader_image_gather_extended, &[ImageGatherExtended]),
+        (core.shader_resource_min_lod, &[MinLod]),
+        (core.multi_viewport, &[MultiViewport]),
+        (core.shader_storage_image_read_without_format, &[StorageImageReadWithoutFormat]),
+        (core.shader_storage_image_write_without_format, &[StorageImageWriteWithoutFormat]),
+        (core.shader_sampled_image_array_dynamic_indexing, &[SampledImageArrayDynamicIndexing]),
+        (core.shader_storage_image_array_dynamic_indexing, &[StorageImageArrayDynamicIndexing]),
+        (core.shader_storage_buffer_array_dynamic_indexing, &[StorageBufferArrayDynamicIndexing]),
+        (v11.multiview, &[MultiView]),
+        (v11.shader_draw_parameters, &[DrawParameters]),
+        (v11.storage_buffer16_bit_access, &[StorageBuffer16BitAccess]),
+        (v11.uniform_and_storage_buffer16_bit_access, &[UniformAndStorageBuffer16BitAccess]),
+        (v11.storage_push_constant16, &[StoragePushConstant16]),
+        (v11.storage_input_output16, &[StorageInputOutput16]),
+        (v11.variable_pointers_storage_buffer, &[VariablePointersStorageBuffer]),
+        (v11.variable_pointers, &[VariablePointers]),
+        (v12.shader_float16, &[Float16]),
+        (v12.shader_int8, &[Int8]),
+        (v12.storage_buffer8_bit_access, &[StorageBuffer8BitAccess]),
+        (v12.uniform_and_storage_buffer8_bit_access, &[UniformAndStorageBuffer8BitAccess]),
+        (v12.storage_push_constant8, &[StoragePushConstant8]),
+        (v12.shader_buffer_int64_atomics, &[Int64Atomics]),
+        (v12.runtime_descriptor_array, &[RuntimeDescriptorArray]),
+        (v12.shader_sampled_image_array_non_uniform_indexing, &[ShaderNonUniform, SampledImageArrayNonUniformIndexing]),
+        (v12.shader_storage_image_array_non_uniform_indexing, &[StorageImageArrayNonUniformIndexing]),
+        (v12.shader_storage_buffer_array_non_uniform_indexing, &[StorageBufferArrayNonUniformIndexing]),
+        (v12.vulkan_memory_model, &[VulkanMemoryModel]),
+        (v12.vulkan_memory_model_device_scope, &[VulkanMemoryModelDeviceScope]),
+        (v12.shader_output_layer & v12.shader_output_viewport_index, &[ShaderLayer, ShaderViewportIndex, ShaderViewportIndexLayerEXT]),
+        (v13.shader_demote_to_helper_invocation, &[DemoteToHelperInvocation]),
+        (v13.shader_integer_dot_product, &[DotProduct, DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked]),
+        (floats.shader_signed_zero_inf_nan_preserve_float32, &[SignedZeroInfNanPreserve]),
+        (floats.shader_denorm_preserve_float32, &[DenormPreserve]),
+        (floats.shader_denorm_flush_to_zero_float32, &[DenormFlushToZero]),
+        (floats.shader_rounding_mode_rte_float32, &[RoundingModeRTE]),
+        (floats.shader_rounding_mode_rtz_float32, &[RoundingModeRTZ]),
+        (has(Subgroup::BASIC), &[GroupNonUniform]),
+        (has(Subgroup::VOTE), &[GroupNonUniformVote]),
+        (has(Subgroup::ARITHMETIC), &[GroupNonUniformArithmetic]),
+        (has(Subgroup::BALLOT), &[GroupNonUniformBallot]),
+        (has(Subgroup::SHUFFLE), &[GroupNonUniformShuffle]),
+        (has(Subgroup::SHUFFLE_RELATIVE), &[GroupNonUniformShuffleRelative]),
+        (has(Subgroup::CLUSTERED), &[GroupNonUniformClustered]),
+        (has(Subgroup::QUAD), &[GroupNonUniformQuad]),
+        (all.atomic_float.shader_buffer_float32_atomic_add, &[AtomicFloat32AddEXT]),
+        (all.interlock.fragment_shader_pixel_interlock, &[FragmentShaderPixelInterlockEXT]),
+        (all.quad.shader_quad_control, &[QuadControlKHR]),
+        (all.float_controls.shader_float_controls2, &[FloatControls2]),
+        (all.rotate.shader_subgroup_rotate, &[GroupNonUniformRotateKHR]),
+    ];
+    table.iter().filter(|row| row.0 != 0).flat_map(|row| row.1).copied().collect()
+}

@@ -1,0 +1,111 @@
+//! The result for one pair of modules. `--json` prints these types as they are.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// In order of precedence.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Same,
+    #[default]
+    Inconclusive,
+    /// An input could not be read.
+    Error,
+    Differs,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// Why there is no answer.
+    pub reason: Option<String>,
+    pub adapter: Option<String>,
+    /// How many runs of the two were compared.
+    pub comparisons: u32,
+    /// Elements that differ but were left out, since the original gives them no defined value.
+    pub undefined_elements: usize,
+    pub difference: Option<Difference>,
+    pub timings: Vec<Timing>,
+}
+
+impl Outcome {
+    pub fn without_answer(verdict: Verdict, reason: impl fmt::Display) -> Self {
+        Self { verdict, reason: Some(format!("{reason:#}")), ..Self::default() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Difference {
+    pub entry_point: String,
+    pub seed: u32,
+    pub resource: String,
+    pub element: String,
+    pub original: String,
+    pub optimized: String,
+    /// How many elements of the resource differ.
+    pub count: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Timing {
+    pub entry_point: String,
+    pub original: Spread,
+    pub optimized: Spread,
+}
+
+/// Quartiles, in microseconds.
+#[derive(Serialize, Deserialize)]
+pub struct Spread {
+    pub low_us: f64,
+    pub median_us: f64,
+    pub high_us: f64,
+}
+
+impl Spread {
+    pub fn of(mut times: Vec<f64>) -> Self {
+        times.sort_by(f64::total_cmp);
+        let [low_us, median_us, high_us] = [1, 2, 3].map(|quarters| times[times.len() * quarters / 4]);
+        Self { low_us, median_us, high_us }
+    }
+}
+
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.1} us ({:.1} to {:.1})", self.median_us, self.low_us, self.high_us)
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reason = self.reason.as_deref().unwrap_or_default();
+        match (&self.difference, self.verdict) {
+            (Some(Difference { entry_point, seed, resource, element, original, optimized, count }), _) => {
+                write!(
+                    f,
+                    "differs: {resource}, {element}: original {original}, optimized {optimized} \
+                 ({count} in all; entry point {entry_point}, seed {seed})"
+                )?
+            }
+            (_, Verdict::Same) => write!(f, "same in {} runs", self.comparisons)?,
+            (_, Verdict::Error) => write!(f, "error: {reason}")?,
+            _ => write!(f, "inconclusive: {reason}")?,
+        }
+        if self.undefined_elements > 0 {
+            write!(
+                f,
+                "; {} elements left out, which the original leaves undefined",
+                self.undefined_elements
+            )?;
+        }
+        for Timing { entry_point, original, optimized } in &self.timings {
+            let ratio = original.median_us / optimized.median_us;
+            write!(
+                f,
+                "\n  time of {entry_point}: original {original}, optimized {optimized}, {ratio:.2} times as fast"
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,152 @@
+//! The device runs in a child process, which can hang or crash without harm.
+//!
+//! The parent writes one request a line, as JSON. The child answers with marked lines, since a
+//! driver may print to the same stream.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::gpu::{self, DeviceChoice, Gpu};
+use super::trial::{self, Settings};
+use super::verdict::{Outcome, Verdict};
+
+/// The only argument of the child.
+pub const WORKER_ARGUMENT: &str = "--device-worker";
+const MARK: &str = "wavewise-worker:";
+/// A short time-out is for shaders, not for loading a driver.
+const MIN_START_UP: Duration = Duration::from_secs(30);
+
+#[derive(Serialize, Deserialize)]
+enum Request {
+    List(DeviceChoice),
+    Compare(DeviceChoice, [Vec<u32>; 2], Settings),
+}
+
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    Step(String),
+    Adapters(Vec<String>),
+    Outcome(Box<Outcome>),
+}
+
+/// The child's side.
+pub fn serve() -> ! {
+    let (sender, requests) = mpsc::channel();
+    // The end of the input means that the parent is gone, even if a shader hangs.
+    std::thread::spawn(move || {
+        let lines = std::io::stdin().lines().map_while(Result::ok);
+        lines.map_while(|line| serde_json::from_str(&line).ok()).for_each(|request| _ = sender.send(request));
+        std::process::exit(0)
+    });
+    let send =
+        |reply: Reply| println!("\n{MARK}{}", serde_json::to_string(&reply).expect("replies are plain data"));
+    let mut device = None;
+    for request in requests {
+        send(match request {
+            Request::List(choice) => Reply::Adapters(gpu::list_adapters(&choice)),
+            Request::Compare(choice, [original, optimized], settings) => {
+                let progress = |step: &str| send(Reply::Step(step.into()));
+                let outcome = match device.get_or_insert_with(|| Gpu::open(&choice)) {
+                    Ok(gpu) => {
+                        let outcome = trial::compare(gpu, [&original, &optimized], &settings, &progress);
+                        let outcome = outcome
+                            .unwrap_or_else(|reason| Outcome::without_answer(Verdict::Inconclusive, reason));
+                        Outcome { adapter: Some(gpu.description.clone()), ..outcome }
+                    }
+                    Err(reason) => Outcome::without_answer(Verdict::Inconclusive, reason),
+                };
+                Reply::Outcome(Box::new(outcome))
+            }
+        });
+    }
+    std::process::exit(0)
+}
+
+struct Process {
+    child: Child,
+    replies: Receiver<Reply>,
+}
+
+impl Process {
+    fn start() -> Result<Self> {
+        let mut command = Command::new(std::env::current_exe()?);
+        let mut child = command.arg(WORKER_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let lines = BufReader::new(child.stdout.take().context("the child has no output")?).split(b'\n');
+        let (sender, replies) = mpsc::channel();
+        std::thread::spawn(move || {
+            for line in lines.map_while(Result::ok).filter(|line| !line.is_empty()) {
+                match line.strip_prefix(MARK.as_bytes()).and_then(|json| serde_json::from_slice(json).ok()) {
+                    Some(reply) => _ = sender.send(reply),
+                    None => _ = writeln!(std::io::stderr(), "{}", String::from_utf8_lossy(&line)),
+                }
+            }
+        });
+        Ok(Self { child, replies })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+/// The parent's side. It starts a child when it has none.
+pub struct Worker {
+    choice: DeviceChoice,
+    /// For each compilation and each run.
+    timeout: Duration,
+    process: Option<Process>,
+}
+
+impl Worker {
+    pub fn new(choice: DeviceChoice, timeout: Duration) -> Self {
+        Self { choice, timeout, process: None }
+    }
+
+    pub fn list_adapters(&mut self) -> Result<Vec<String>> {
+        match self.ask(&Request::List(self.choice.clone()))? {
+            Reply::Adapters(adapters) => Ok(adapters),
+            _ => bail!("the device process gave no list"),
+        }
+    }
+
+    pub fn compare(&mut self, modules: [Vec<u32>; 2], settings: Settings) -> Outcome {
+        match self.ask(&Request::Compare(self.choice.clone(), modules, settings)) {
+            Ok(Reply::Outcome(outcome)) => *outcome,
+            Ok(_) => Outcome::without_answer(Verdict::Inconclusive, "the device process gave no verdict"),
+            Err(reason) => Outcome::without_answer(Verdict::Inconclusive, reason),
+        }
+    }
+
+    fn ask(&mut self, request: &Request) -> Result<Reply> {
+        let mut process =
+            self.process.take().map_or_else(Process::start, Ok).context("cannot start the device process")?;
+        let input = process.child.stdin.as_mut().context("the child has no input")?;
+        input
+            .write_all((serde_json::to_string(request)? + "\n").as_bytes())
+            .context("the device process has ended")?;
+        let (mut step, mut limit) = ("preparing".to_owned(), self.timeout.max(MIN_START_UP));
+        loop {
+            match process.replies.recv_timeout(limit) {
+                Ok(Reply::Step(next)) => (step, limit) = (next, self.timeout),
+                Ok(reply) => {
+                    self.process = Some(process);
+                    return Ok(reply);
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    bail!("timed out after {} s while {step}", limit.as_secs_f64())
+                }
+                Err(RecvTimeoutError::Disconnected) => {
+                    bail!("the device process crashed while {step} ({})", process.child.wait()?)
+                }
+            }
+        }
+    }
+}
