@@ -100,7 +100,7 @@ fn check(source: &Source, listing: &[String]) -> Result<()> {
                 let (wanted, pattern) =
                     value.split_once(' ').context("`count` takes a number and a pattern")?;
                 ensure!(
-                    count(pattern)? == wanted.parse()?,
+                    count(pattern)? == wanted.parse::<usize>()?,
                     "{} lines match `{pattern}`, not {wanted}",
                     count(pattern)?
                 );

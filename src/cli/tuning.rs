@@ -68,5 +68,5 @@ pub fn flags_for(options: &Options) -> Vec<String> {
         (options.fast_math, "--fast-math"),
     ];
     let switches = switches.into_iter().filter(|switch| switch.0).map(|switch| switch.1.to_owned());
-    switches.chain(options.disabled.iter().map(|pass| format!("--disable={pass}"))).collect()
+    switches.chain(options.disabled.iter().flat_map(|pass| ["--disable".into(), pass.to_string()])).collect()
 }

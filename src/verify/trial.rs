@@ -248,14 +248,24 @@ impl Trial<'_> {
         original: &[Observation],
         differing: &mut [Vec<usize>],
     ) -> Result<()> {
+        let count = |differing: &[Vec<usize>]| differing.iter().map(Vec::len).sum::<usize>();
+        let retain = |differing: &mut [Vec<usize>], listed: Vec<Vec<usize>>, is_kept: bool| {
+            for (cells, listed) in differing.iter_mut().zip(listed) {
+                let listed: HashSet<usize> = listed.into_iter().collect();
+                cells.retain(|cell| listed.contains(cell) == is_kept);
+            }
+        };
+        let before = count(differing);
+        let as_written =
+            [self.observe(0, input, Filling::AS_WRITTEN)?, self.observe(1, input, Filling::AS_WRITTEN)?];
+        retain(differing, self.differences(&as_written[0], &as_written[1]), true);
         for filling in Filling::OTHERS {
-            let refilled = self.observe(0, input, filling)?;
-            for (cells, undefined) in differing.iter_mut().zip(self.differences(original, &refilled)) {
-                let (undefined, count): (HashSet<usize>, _) = (undefined.into_iter().collect(), cells.len());
-                cells.retain(|cell| !undefined.contains(cell));
-                self.outcome.undefined_elements += count - cells.len();
+            if count(differing) > 0 {
+                let refilled = self.observe(0, input, filling)?;
+                retain(differing, self.differences(original, &refilled), false);
             }
         }
+        self.outcome.undefined_elements += before - count(differing);
         Ok(())
     }
 

@@ -89,15 +89,14 @@ impl Device {
             "--seeds".into(),
             "1".into(),
         ]);
-        words.extend(
-            self.backend
-                .and_then(|it| it.to_possible_value())
-                .map(|it| format!("--backend={}", it.get_name())),
-        );
-        words.extend(self.adapter.as_ref().map(|adapter| format!("--adapter={adapter}")));
+        let backend = self.backend.and_then(|it| Some(it.to_possible_value()?.get_name().to_owned()));
+        let tolerance = (self.tolerance != DEFAULT_TOLERANCE).then(|| self.tolerance.to_string());
+        for (flag, value) in
+            [("--backend", backend), ("--adapter", self.adapter.clone()), ("--tolerance", tolerance)]
+        {
+            words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
+        }
         words.extend(self.via_naga.then(|| "--via-naga".into()));
-        words
-            .extend((self.tolerance != DEFAULT_TOLERANCE).then(|| format!("--tolerance={}", self.tolerance)));
         shlex::try_join(words.iter().map(String::as_str)).ok()
     }
 }

@@ -1,16 +1,15 @@
 //! Identities of wrapping integer arithmetic and of bit operations.
+//!
+//! Casts between signed and unsigned stay, though SPIR-V does not need them: naga does.
 
 use spirv::Op;
 
 use super::{Outcome, Rules};
-use crate::ir::{Components, Flags, GlslOp, Id, Scalar};
+use crate::ir::{Components, GlslOp, Id, Scalar};
 
 impl Rules<'_> {
     pub(super) fn integer(&mut self) -> Outcome {
         let (op, glsl) = (self.module[self.id].op, self.module[self.id].glsl);
-        if ignores_signedness(op) && self.skip_sign_casts() {
-            return Some(super::Rewrite::InPlace);
-        }
         match (op, self.module.args(self.id)) {
             (Op::Bitcast, &[value]) => self.bitcast(value),
             (Op::SNegate | Op::Not, &[value]) => {
@@ -35,26 +34,6 @@ impl Rules<'_> {
         let [inner] = self.operands_of(value, Op::Bitcast)?;
         self.module.numeric(self.ty).and(self.module.numeric_of(inner))?;
         self.same_as(inner)
-    }
-
-    /// Reads operands from before a cast that changes nothing but signedness.
-    fn skip_sign_casts(&mut self) -> bool {
-        let mut has_changed = false;
-        for position in 0..self.module.args(self.id).len() {
-            let cast = self.module.arg(self.id, position);
-            let Some([source]) = self.operands_of(cast, Op::Bitcast) else { continue };
-            let layout = |value| {
-                self.module.numeric_of(value).filter(|it| it.0.is_integer()).map(|it| (it.0.width, it.1))
-            };
-            // Signedness says how a relaxed value is extended.
-            let is_marked =
-                [self.id, cast, source].iter().any(|&it| self.module[it].is(Flags::RELAXED_PRECISION));
-            if !is_marked && layout(cast).is_some() && layout(cast) == layout(source) {
-                self.module.args_mut(self.id)[position] = source;
-                has_changed = true;
-            }
-        }
-        has_changed
     }
 
     fn binary(&mut self, op: Op, scalar: Scalar, operands: [Id; 2]) -> Outcome {
@@ -160,11 +139,4 @@ impl Rules<'_> {
         let operand = self.module.splat(self.ty, operand);
         self.regroup(op, &[base, operand])
     }
-}
-
-#[rustfmt::skip]
-fn ignores_signedness(op: Op) -> bool {
-    use Op::*;
-    matches!(op, IAdd | ISub | IMul | SNegate | Not | BitwiseAnd | BitwiseOr | BitwiseXor
-        | ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic | IEqual | INotEqual)
 }

@@ -79,6 +79,7 @@ pub fn list_adapters(choice: &DeviceChoice) -> Vec<String> {
 fn wanted_features() -> Features {
     Features::PASSTHROUGH_SHADERS
         | Features::IMMEDIATES
+        | Features::FLOAT32_FILTERABLE
         | Features::TIMESTAMP_QUERY
         | Features::VERTEX_WRITABLE_STORAGE
         | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES
@@ -167,6 +168,14 @@ impl Gpu {
             };
             let module = naga::front::spv::Frontend::new(words.iter().copied(), &options).parse();
             let module = module.map_err(|error| anyhow!("naga cannot read it: {error}"))?;
+            // wgpu would not say what is wrong.
+            let mut validator = naga::valid::Validator::new(
+                naga::valid::ValidationFlags::all(),
+                naga::valid::Capabilities::all(),
+            );
+            validator
+                .validate(&module)
+                .map_err(|error| anyhow::Error::new(error.into_inner()).context("naga refuses it"))?;
             let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
             return Ok(self
                 .device

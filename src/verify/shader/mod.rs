@@ -100,6 +100,8 @@ impl Shader {
         };
         module.annotations.retain(|inst| inst.op != Op::Decorate || !is_place(&inst.operands[1]));
         places.into_iter().for_each(|(variable, (group, binding))| module.bind(variable, group, binding));
+        resources::mark_read_only(&mut module);
+        resources::wrap_indices(&mut module);
         undefined::fill(&mut module, filling, !via_naga);
         samplers::split(&mut module);
         cubes::flatten(&mut module);

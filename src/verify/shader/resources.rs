@@ -10,7 +10,7 @@ use super::usage::Hint;
 use super::{Block, Module, Shader};
 use crate::verify::cells::Number;
 
-/// The length of a descriptor array that declares none. Generated integers stay below it.
+/// The length of a descriptor array that declares none.
 const UNSIZED_ARRAY_LENGTH: u32 = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -152,12 +152,7 @@ fn key(module: &Module, variable: u32) -> Option<Key> {
 
 fn kind(shader: &Shader, variable: u32, ty: u32) -> Result<Kind> {
     let (module, hint) = (&shader.module, shader.usage.hint(variable));
-    let members = 0..module.get(ty).operands.len() as u32;
-    let has = |decoration| {
-        let on_members = module.get(ty).op == Op::TypeStruct
-            && members.clone().all(|it| module.decoration(ty, Some(it), decoration).is_some());
-        on_members || module.decoration(variable, None, decoration).is_some()
-    };
+    let has = |decoration| has_throughout(module, variable, ty, decoration);
     Ok(match (module.get(ty).op, &module.get(ty).operands[..]) {
         (Op::TypeStruct, _) if is_uniform_buffer(module, variable, ty) => {
             Kind::Uniform(Block::new(module, &shader.usage, ty)?)
@@ -170,13 +165,14 @@ fn kind(shader: &Shader, variable: u32, ty: u32) -> Result<Kind> {
         (Op::TypeSampler, _) => {
             Kind::Sampler(if hint.samples_integers { SamplerKind::Nearest } else { SamplerKind::Filtering })
         }
-        (Op::TypeImage, &[texel, dim, _, arrayed, multisampled, sampled, format, ..]) => {
+        (Op::TypeImage, &[texel, dim, depth, arrayed, multisampled, sampled, format, ..]) => {
             let dimension = dimension(dim, arrayed == 1)?;
             let number = module.scalar(texel).context("an image has no texel type")?.number;
             if sampled == 1 {
+                let hint = Hint { is_compared: hint.is_compared || depth == 1 && multisampled == 0, ..hint };
                 return Ok(Kind::Texture {
                     dimension,
-                    format: sampled_format(number, hint),
+                    format: sampled_format(format, number, hint)?,
                     is_multisampled: multisampled == 1,
                 });
             }
@@ -208,14 +204,17 @@ fn dimension(dim: u32, is_arrayed: bool) -> Result<TextureViewDimension> {
     })
 }
 
-fn sampled_format(number: Number, hint: Hint) -> TextureFormat {
-    match number {
+fn sampled_format(format: u32, number: Number, hint: Hint) -> Result<TextureFormat> {
+    Ok(match number {
+        _ if format != ImageFormat::Unknown as u32 && !hint.is_compared => {
+            storage_format(format, number, hint)?
+        }
         Number::Unsigned => TextureFormat::Rgba16Uint,
         Number::Signed => TextureFormat::Rgba16Sint,
         // The one depth format that can be uploaded.
         _ if hint.is_compared => TextureFormat::Depth16Unorm,
         _ => TextureFormat::Rgba16Float,
-    }
+    })
 }
 
 #[rustfmt::skip]
@@ -244,4 +243,45 @@ fn storage_format(format: u32, number: Number, hint: Hint) -> Result<TextureForm
         Some(I::R11fG11fB10f) => Rg11b10Ufloat, Some(I::Rgb10A2) => Rgb10a2Unorm, Some(I::Rgb10a2ui) => Rgb10a2Uint,
         other => bail!("the harness has no storage images of the format {other:?}"),
     })
+}
+
+/// Makes every index into a descriptor array wrap around. Nothing bounds them on the device.
+pub fn wrap_indices(module: &mut Module) {
+    for mut inst in std::mem::take(&mut module.code) {
+        if let (Op::AccessChain | Op::InBoundsAccessChain, &[base, index, ..]) = (inst.op, &inst.operands[..])
+            && module.decoration(base, None, Decoration::Binding).is_some()
+            && let (_, Some(count)) = element(module, base)
+            && module.get(index).op != Op::Constant
+            && let Some(scalar) = module.scalar(module.get(index).ty)
+        {
+            let op = if scalar.number == Number::Signed { Op::SMod } else { Op::UMod };
+            let count = module.constant(scalar, count.into());
+            inst.operands[1] = module.emit(op, module.get(index).ty, &[index, count]);
+            if module.decoration(index, None, Decoration::NonUniform).is_some() {
+                module.decorate(inst.operands[1], Decoration::NonUniform, &[]);
+            }
+        }
+        module.code.push(inst);
+    }
+}
+
+fn has_throughout(module: &Module, variable: u32, ty: u32, decoration: Decoration) -> bool {
+    let mut members = 0..module.get(ty).operands.len() as u32;
+    module.decoration(variable, None, decoration).is_some()
+        || module.get(ty).op == Op::TypeStruct
+            && members.all(|it| module.decoration(ty, Some(it), decoration).is_some())
+}
+
+/// naga looks for `NonWritable` only on the variable.
+pub fn mark_read_only(module: &mut Module) {
+    let is_unmarked = |&variable: &u32| {
+        let ty = element(module, variable).0;
+        matches!(module.class(variable), Some(StorageClass::Uniform | StorageClass::StorageBuffer))
+            && !is_uniform_buffer(module, variable, ty)
+            && module.decoration(variable, None, Decoration::NonWritable).is_none()
+            && has_throughout(module, variable, ty, Decoration::NonWritable)
+    };
+    for variable in module.variables().map(|variable| variable.id).filter(is_unmarked).collect::<Vec<_>>() {
+        module.decorate(variable, Decoration::NonWritable, &[]);
+    }
 }

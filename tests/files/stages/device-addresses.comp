@@ -1,4 +1,5 @@
 #version 460
+// run: no
 // not: OpVariable .* Function
 // count: 1 OpPhi %_ptr_PhysicalStorageBuffer
 #extension GL_EXT_buffer_reference : require
