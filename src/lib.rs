@@ -13,6 +13,7 @@
 //! of threads may optimize at once. Build without default features to leave out the command line.
 
 mod analysis;
+mod analyze;
 mod binary;
 #[cfg(feature = "cli")]
 mod cli;
@@ -23,17 +24,20 @@ mod load;
 mod options;
 mod passes;
 mod pipeline;
+mod remark;
 #[cfg(feature = "verify")]
 mod verify;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub use analyze::{Analysis, AnalysisOptions, Cause, Finding, Lint, LintKind, analyze, draw_divergence};
 pub use binary::words_from_bytes;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use error::Error;
-pub use options::{Goal, Options, Pass, UnknownPass};
+pub use options::{Assumption, Goal, Options, Pass, UnknownName};
+pub use remark::{Position, Remark};
 
 /// What [`optimize`] returns.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +47,10 @@ pub struct Output {
     pub words: Vec<u32>,
     /// Set if `words` is the input unchanged, to the [`Error::Unsupported`] that says why.
     pub passed_through: Option<Error>,
+    /// How often each pass applied, for those that did.
+    pub changes: Vec<(Pass, u32)>,
+    /// What the wave-aware passes did and what stopped them, if [`Options::remarks`] is set.
+    pub remarks: Vec<Remark>,
 }
 
 /// Optimizes a SPIR-V module.
@@ -55,17 +63,19 @@ pub struct Output {
 /// - [`Error::Unsupported`] if it is not understood and [`Options::pass_through`] is off.
 /// - [`Error::Internal`] for a fault in wavewise itself.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
-    let compact_ids = !options.disabled.contains(&Pass::CompactIds);
-    match guarded(words, |words| emit::emit(&pipeline::run(words, options)?, compact_ids, words.len())) {
-        Ok(mut optimized) => {
+    match guarded(words, |words| pipeline::run(words, options)?.emit(words.len())) {
+        Ok(mut output) => {
             if binary::is_byte_swapped(words) {
-                optimized.iter_mut().for_each(|word| *word = word.swap_bytes());
+                output.words.iter_mut().for_each(|word| *word = word.swap_bytes());
             }
-            Ok(Output { words: optimized, passed_through: None })
+            Ok(output)
         }
-        Err(reason @ Error::Unsupported { .. }) if options.pass_through => {
-            Ok(Output { words: words.to_vec(), passed_through: Some(reason) })
-        }
+        Err(reason @ Error::Unsupported { .. }) if options.pass_through => Ok(Output {
+            words: words.to_vec(),
+            passed_through: Some(reason),
+            changes: Vec::new(),
+            remarks: Vec::new(),
+        }),
         Err(error) => Err(error),
     }
 }
@@ -76,7 +86,7 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
 ///
 /// As for [`optimize`], except that nothing is passed through.
 pub fn print_ir(words: &[u32], options: &Options) -> Result<String, Error> {
-    guarded(words, |words| Ok(ir::print(&pipeline::run(words, options)?)))
+    guarded(words, |words| Ok(ir::print(&pipeline::run(words, options)?.program)))
 }
 
 #[cfg(feature = "verify")]

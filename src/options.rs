@@ -26,6 +26,13 @@ pub struct Options {
     /// Allow float rewrites that regroup arithmetic or ignore NaN, infinity and the sign of zero,
     /// except where the module asks for precise or invariant results.
     pub fast_math: bool,
+    /// Turn `OpKill` and `OpTerminateInvocation` into demotes where that lets them move earlier. The
+    /// output may then need the `DemoteToHelperInvocation` capability.
+    pub discard_to_demote: bool,
+    /// What the target hardware guarantees beyond Vulkan.
+    pub assumptions: Vec<Assumption>,
+    /// Fill [`Output::remarks`](crate::Output::remarks).
+    pub remarks: bool,
     /// Return a module that wavewise does not understand unchanged, with a warning, rather than
     /// [`Error::Unsupported`](crate::Error::Unsupported). On by default.
     pub pass_through: bool,
@@ -42,6 +49,9 @@ impl Default for Options {
             strip_debug: false,
             trim_interface: false,
             fast_math: false,
+            discard_to_demote: false,
+            assumptions: Vec::new(),
+            remarks: false,
             pass_through: true,
             check_ir: false,
             disabled: Vec::new(),
@@ -60,33 +70,71 @@ pub enum Goal {
     Size,
 }
 
-macro_rules! passes {
-    ($($pass:ident $name:literal $description:literal,)*) => {
-        /// A transformation that can be switched off. It parses from, and displays as, its name.
+/// An enum whose values parse from, and display as, their names.
+macro_rules! named {
+    ($(#[$doc:meta])* $kind:ident $noun:literal $($value:ident $name:literal $description:literal,)*) => {
+        $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
-        pub enum Pass {
-            $(#[doc = $description] $pass,)*
+        pub enum $kind {
+            $(#[doc = $description] $value,)*
         }
 
-        impl Pass {
-            /// Every pass, roughly in the order in which they run.
-            pub const ALL: &[Self] = &[$(Self::$pass,)*];
+        impl $kind {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$value,)*];
 
-            /// The name that `--disable` takes.
+            /// The name on the command line.
             pub fn name(self) -> &'static str {
-                match self { $(Self::$pass => $name,)* }
+                match self { $(Self::$value => $name,)* }
             }
 
-            /// What the pass does, in one line.
+            /// What it means, in one line.
             pub fn description(self) -> &'static str {
-                match self { $(Self::$pass => $description,)* }
+                match self { $(Self::$value => $description,)* }
+            }
+        }
+
+        impl fmt::Display for $kind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl FromStr for $kind {
+            type Err = UnknownName;
+
+            fn from_str(name: &str) -> Result<Self, UnknownName> {
+                let found = Self::ALL.iter().copied().find(|value| value.name() == name);
+                found.ok_or_else(|| UnknownName { noun: $noun, name: name.to_owned() })
+            }
+        }
+
+        #[cfg(feature = "cli")]
+        impl serde::Serialize for $kind {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
             }
         }
     };
 }
+pub(crate) use named;
 
-passes! {
+named! {
+    /// A promise about how the hardware fills subgroups. If it is false, the output may be wrong.
+    Assumption "assumption"
+    SingleDraw "single-draw" "A subgroup never mixes draws",
+    SinglePrimitive "single-primitive" "A subgroup of fragments never mixes primitives",
+    SinglePatchTcs "single-patch-tcs" "A tessellation control subgroup never mixes patches",
+    SinglePatchTes "single-patch-tes" "A tessellation evaluation subgroup never mixes patches",
+    UniformViewIndex "uniform-view-index" "A subgroup never mixes views",
+    SingleShadingRate "single-shading-rate" "A subgroup never mixes shading rates",
+    UniformShaderRecord "uniform-shader-record" "A subgroup never mixes shader records",
+}
+
+named! {
+    /// A transformation that can be switched off. [`Pass::ALL`] is roughly in the order of running.
+    Pass "pass"
     Inline "inline" "Replace calls by the called code where the cost model says it pays",
     SplitAggregates "split-aggregates" "Split local structs, arrays and matrices into their members",
     Promote "promote" "Turn Function and Private variables into SSA values",
@@ -98,32 +146,29 @@ passes! {
     ValueNumbering "value-numbering" "Reuse an equal value that was computed earlier",
     ForwardMemory "forward-memory" "Reuse the value last loaded from or stored to an address",
     DeadBranches "dead-branches" "Remove branches that are never taken or that do nothing",
+    DerivativeCse "derivative-cse" "Reuse a dominating derivative or implicit-LOD sample",
+    Flatten "flatten" "Turn cheap branches into selects, and join nested conditions",
     DeadStores "dead-stores" "Remove stores that are overwritten, never read or change nothing",
     DeadComponents "dead-components" "Remove work on vector components that nothing reads",
     DeadCode "dead-code" "Remove instructions and control flow that nothing depends on",
+    SelectToPhi "select-to-phi" "Turn a select between a loop's first and later trips into a phi",
     Unroll "unroll" "Unroll hinted and tiny loops whose trip count is known",
     HoistInvariants "hoist-invariants" "Move loop-invariant code in front of its loop",
     DeadParameters "dead-parameters" "Remove unused parameters, and pass read-only pointers by value",
+    FoldSubgroup "fold-subgroup" "Fold subgroup operations on uniform values",
+    SubgroupCse "subgroup-cse" "Merge equal subgroup operations that the same lanes run",
+    DiscardToDemote "discard-to-demote" "Turn kills into demotes, if the option of that name asks for it",
+    HoistDiscards "hoist-discards" "Move conditional discards above the shading",
+    Sink "sink" "Move an instruction into the one branch that uses it",
     DeadFunctions "dead-functions" "Remove functions that no entry point reaches",
     DeadGlobals "dead-globals" "Remove unused types, constants and internal variables",
     CompactIds "compact-ids" "Number ids from 1 without gaps",
 }
 
-impl fmt::Display for Pass {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-/// A name that no [`Pass`] has.
+/// A name that no [`Pass`] or [`Assumption`] has.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there is no pass named `{0}`")]
-pub struct UnknownPass(String);
-
-impl FromStr for Pass {
-    type Err = UnknownPass;
-
-    fn from_str(name: &str) -> Result<Self, UnknownPass> {
-        Self::ALL.iter().copied().find(|pass| pass.name() == name).ok_or_else(|| UnknownPass(name.to_owned()))
-    }
+#[error("there is no {noun} named `{name}`")]
+pub struct UnknownName {
+    pub(crate) noun: &'static str,
+    pub(crate) name: String,
 }

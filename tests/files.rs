@@ -30,7 +30,8 @@ fn coverage(pass: Pass, sources: &[Source]) -> Trial {
 fn run(source: &Source) -> Result<()> {
     let input = source.compile()?;
     tools::validate(&input, source.env()).context("the input is invalid")?;
-    let listing = optimize(source, &input, &[])?;
+    let mut listing = optimize(source, &input, &[])?;
+    listing.extend(analyze(source, &input)?);
     check(source, &listing).with_context(|| format!("{}\n", listing.join("\n")))?;
     for pass in source.words("fires") {
         let without = optimize(source, &input, &["--disable", pass])?;
@@ -42,18 +43,51 @@ fn run(source: &Source) -> Result<()> {
 }
 
 /// The valid output's instructions, each after the constructs around it: `loop if | OpStore ...`.
-/// What `analyze` and `--remarks` say follows, each line after `> `.
+/// What `--remarks` says follows, each line after `> `.
 fn optimize(source: &Source, input: &[u32], more_flags: &[&str]) -> Result<Vec<String>> {
     let file = tempfile::NamedTempFile::new()?.into_temp_path();
     tools::write_words(&file, input)?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavewise"));
-    command.args(["--check-ir", "--no-pass-through"]).args(source.words("flags")).args(more_flags);
+    command
+        .args(["--check-ir", "--no-pass-through", "--remarks"])
+        .args(source.words("flags"))
+        .args(more_flags);
     let done = command.arg(&file).arg("-o").arg(&file).output()?;
     ensure!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
     let output = tools::read_words(&file)?;
     let listing = with_nesting(&tools::disassemble(&output)?);
     tools::validate(&output, source.env()).with_context(|| listing.join("\n"))?;
-    Ok(listing)
+    Ok(listing.into_iter().chain(quote(&done.stderr)).collect())
+}
+
+fn quote(said: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(said).lines().map(|line| format!("> {line}")).collect()
+}
+
+/// Checks the `uniform` and `divergent` lines, and returns what `wavewise analyze` prints.
+fn analyze(source: &Source, input: &[u32]) -> Result<Vec<String>> {
+    let file = tempfile::NamedTempFile::new()?.into_temp_path();
+    tools::write_words(&file, input)?;
+    let run = |more_flags: &[&str]| -> Result<Vec<u8>> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wavewise"));
+        let done =
+            command.arg("analyze").args(source.words("analyze")).args(more_flags).arg(&file).output()?;
+        ensure!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
+        Ok(done.stdout)
+    };
+    let report: serde_json::Value = serde_json::from_slice(&run(&["--json"])?)?;
+    let values = report["modules"][0]["analysis"]["values"].as_array().context("no values")?;
+    for (key, is_divergent) in [("uniform", false), ("divergent", true)] {
+        for name in source.words(key) {
+            let found: Vec<_> = values.iter().filter(|value| value["name"] == name).collect();
+            ensure!(!found.is_empty(), "no value is stored to `{name}`");
+            ensure!(
+                found.iter().all(|value| value["is_divergent"] == is_divergent),
+                "`{name}` is not {key}: {found:?}"
+            );
+        }
+    }
+    Ok(if source.directives().any(|(key, _)| key == "analyze") { quote(&run(&[])?) } else { Vec::new() })
 }
 
 /// wavewise writes a construct's blocks between its header and its merge.
@@ -85,15 +119,18 @@ fn with_nesting(disassembly: &str) -> Vec<String> {
 }
 
 fn check(source: &Source, listing: &[String]) -> Result<()> {
-    let count = |pattern: &str| {
-        Regex::new(pattern).map(|regex| listing.iter().filter(|line| regex.is_match(line)).count())
+    // Only a pattern that starts with `>` sees what the program said.
+    let matcher = |pattern: &str| {
+        let wants_speech = pattern.starts_with('>');
+        Regex::new(pattern).map(|regex| move |line: &String| line.starts_with('>') == wants_speech && regex.is_match(line))
     };
+    let count = |pattern: &str| matcher(pattern).map(|matches| listing.iter().filter(|line| matches(line)).count());
     let (mut rest, mut has_checks) = (listing.iter(), false);
     for (key, value) in source.directives() {
         match key {
             "check" => {
-                let regex = Regex::new(value)?;
-                ensure!(rest.any(|line| regex.is_match(line)), "no later line matches `{value}`");
+                
+                ensure!(rest.any(matcher(value)?), "no later line matches `{value}`");
             }
             "not" => ensure!(count(value)? == 0, "a line matches `{value}`"),
             "count" => {
@@ -105,7 +142,8 @@ fn check(source: &Source, listing: &[String]) -> Result<()> {
                     count(pattern)?
                 );
             }
-            "flags" | "env" | "compile" | "fires" | "declines" | "run" => continue,
+            "uniform" | "divergent" => {}
+            "analyze" | "flags" | "env" | "compile" | "fires" | "declines" | "run" => continue,
             _ => bail!("`{key}` is not a directive"),
         }
         has_checks = true;

@@ -15,6 +15,8 @@ pub struct Access {
     pub memory: Memory,
     /// Every access must happen, once and in place.
     pub is_volatile: bool,
+    /// The module declares that it does not write there, though it might through another name.
+    pub is_read_only: bool,
     /// The root is a variable that no other variable overlaps.
     is_exclusive: bool,
 }
@@ -56,14 +58,20 @@ impl Aliasing {
             Op::Variable if inst.is(Flags::GLOBAL) => self.globals[root],
             Op::Variable => {
                 let is_volatile = inst.is(Flags::VOLATILE);
-                Access { root, memory: one_of(Memory::FUNCTION, root), is_volatile, is_exclusive: true }
+                Access {
+                    root,
+                    memory: one_of(Memory::FUNCTION, root),
+                    is_volatile,
+                    is_read_only: false,
+                    is_exclusive: true,
+                }
             }
             op => {
                 let class = module.storage_class(root).unwrap_or(StorageClass::Generic);
                 let is_parameter = op == Op::FunctionParameter && class == StorageClass::Function;
                 let memory = if is_parameter { Memory::PARAMETER } else { class_memory(class) };
                 let is_volatile = self.volatile.intersects(memory) || class == StorageClass::Input;
-                Access { root, memory, is_volatile, is_exclusive: false }
+                Access { root, memory, is_volatile, is_read_only: false, is_exclusive: false }
             }
         }
     }
@@ -166,7 +174,7 @@ fn global_access(module: &Module, root: Id) -> Access {
         StorageClass::Input if changes_while_running(module, root) => true,
         _ => module[root].is(Flags::VOLATILE) || module[pointee].is(Flags::VOLATILE),
     };
-    Access { root, memory, is_volatile, is_exclusive }
+    Access { root, memory, is_volatile, is_read_only: has(Decoration::NonWritable), is_exclusive }
 }
 
 /// Older modules need not mark these built-ins Volatile.

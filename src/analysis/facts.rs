@@ -59,13 +59,21 @@ impl Facts {
                 effects.traits = Traits::empty();
             }
             Op::ImageGather | Op::ImageSparseGather if self.gathers_use_derivatives => {
-                effects = Effects { traits: Traits::DELETE, lanes: Lanes::Quad, ..effects };
+                effects = Effects {
+                    traits: Traits::DELETE | Traits::UNOBSERVED,
+                    lanes: Lanes::Derivative,
+                    ..effects
+                };
             }
-            _ if inst.is(Flags::DEBUG) => return Effects { traits: Traits::DELETE, ..Effects::GUARDED },
+            _ if inst.is(Flags::DEBUG) => {
+                return Effects { traits: Traits::DELETE | Traits::UNOBSERVED, ..Effects::GUARDED };
+            }
             _ => {}
         }
-        if inst.is(Flags::PINNED) || effects.lanes == Lanes::Quad && self.keeps_quad_operations {
+        if inst.is(Flags::PINNED) {
             effects.traits &= Traits::CHANGES_LANES;
+        } else if self.keeps_quad_operations && matches!(effects.lanes, Lanes::Derivative | Lanes::Quad) {
+            effects.traits &= Traits::CHANGES_LANES | Traits::UNOBSERVED;
         } else if inst.ty.is_some() && !module.is_plain(id) && !can_be_rebuilt(module, id) {
             // Such a value cannot pass through a phi, so its uses must stay where they are.
             effects.traits -= Traits::MERGE | Traits::SPECULATE | Traits::COMPONENTWISE;
@@ -184,6 +192,16 @@ impl Facts {
     }
 }
 
+/// The index with which an access chain picks one of an array of descriptors.
+pub fn descriptor_index(module: &Module, id: Id) -> Option<Id> {
+    use StorageClass::*;
+    let (true, &[base, index, ..]) = (module[id].is_access_chain(), module.args(id)) else { return None };
+    let (class, pointee) = module.pointer(base).filter(|_| module[base].is_variable())?;
+    (matches!(class, UniformConstant | Uniform | StorageBuffer)
+        && matches!(module.shape(pointee), Shape::Array { .. }))
+    .then_some(index)
+}
+
 /// Whether a load or store has no memory operand that orders it.
 pub fn has_only_hints(module: &Module, id: Id) -> bool {
     let hints = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL;
@@ -202,7 +220,7 @@ pub fn can_be_rebuilt(module: &Module, id: Id) -> bool {
         || is_acceleration_structure
 }
 
-fn is_in_bounds(module: &Module, pointer: Id) -> bool {
+pub fn is_in_bounds(module: &Module, pointer: Id) -> bool {
     if !module[pointer].is_access_chain() {
         return module[pointer].op == Op::Variable;
     }

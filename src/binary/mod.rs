@@ -7,5 +7,6 @@ mod stream;
 pub use grammar::{Syntax, syntax};
 pub use operands::Splitter;
 pub use stream::{
-    HEADER_WORDS, Header, RawInst, in_native_order, instructions, is_byte_swapped, string, words_from_bytes,
+    HEADER_WORDS, Header, RawInst, in_native_order, instructions, is_byte_swapped, string, string_words,
+    words_from_bytes,
 };

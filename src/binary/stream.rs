@@ -115,6 +115,11 @@ pub fn instructions(words: &[u32]) -> impl Iterator<Item = Result<RawInst<'_>>> 
     })
 }
 
+pub fn string_words(text: &str) -> Vec<u32> {
+    let padded: Vec<u8> = text.bytes().chain([0; 4]).collect();
+    padded.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect()
+}
+
 /// A literal string, for comparing and for messages. Modules keep the words themselves.
 pub fn string(words: &[u32]) -> String {
     let bytes: Vec<u8> =

@@ -1,5 +1,6 @@
 //! The `wavewise` command.
 
+mod analyze;
 mod files;
 mod jobs;
 mod optimize;
@@ -43,6 +44,8 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say which branches, loops and values are divergent, why, and where that is a mistake
+    Analyze(analyze::Args),
     /// Run the original and the optimized shader on a device, and compare what they write
     #[cfg(feature = "verify")]
     Verify(verify::Args),
@@ -66,6 +69,7 @@ pub fn run() -> ExitCode {
     }
     match line.command {
         None => optimize::run(&line.optimize),
+        Some(Command::Analyze(args)) => analyze::run(&args),
         #[cfg(feature = "verify")]
         Some(Command::Verify(args)) => verify::run(&args),
     }

@@ -34,6 +34,10 @@ pub struct Args {
     #[arg(long)]
     print_ir: bool,
 
+    /// Say what the wave-aware passes did, and what stopped them
+    #[arg(long)]
+    remarks: bool,
+
     #[command(flatten)]
     tuning: Tuning,
 
@@ -61,7 +65,8 @@ pub fn run(args: &Args) -> ExitCode {
     if args.print_ir && plan.jobs.iter().any(|job| job.output == Some(Stream::Standard)) {
         wrong_usage("--print-ir and `-o -` cannot both use standard output");
     }
-    let (report, options) = (Report::new(plan.jobs.len()), args.tuning.options());
+    let (report, options) =
+        (Report::new(plan.jobs.len()), Options { remarks: args.remarks, ..args.tuning.options() });
     plan.unreadable.iter().for_each(|error| report.failed(error));
     if plan.jobs.is_empty() && plan.unreadable.is_empty() {
         report.say("warning: the input holds no .spv files");
@@ -85,6 +90,14 @@ impl Optimizer<'_> {
     fn run(&mut self, job: &Job) -> Result<()> {
         let words = files::read_words(&job.input)?;
         let output = crate::optimize(&words, self.options)?;
+        if !output.remarks.is_empty() {
+            let lines: Vec<String> = output
+                .remarks
+                .iter()
+                .map(|it| format!("remark: {job}: {} [{}]", it.message, it.pass))
+                .collect();
+            self.report.say(lines.join("\n"));
+        }
         if self.args.print_ir && output.passed_through.is_none() {
             files::print(&format!("; {job}\n{}", crate::print_ir(&words, self.options)?))?;
         }

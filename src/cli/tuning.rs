@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::{Goal, Options, Pass};
+use crate::{Assumption, Goal, Options, Pass};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Optimization")]
@@ -27,6 +27,13 @@ pub struct Tuning {
     #[arg(long)]
     fast_math: bool,
 
+    /// Turn discards into demotes where that lets them move earlier; may add a capability
+    #[arg(long)]
+    discard_to_demote: bool,
+
+    #[command(flatten)]
+    hardware: Hardware,
+
     /// Switch a pass off; repeat it, or separate names with commas
     #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_parser(), hide_possible_values = true)]
     disable: Vec<Pass>,
@@ -40,6 +47,18 @@ pub struct Tuning {
     no_pass_through: bool,
 }
 
+#[derive(clap::Args)]
+pub struct Hardware {
+    /// Rely on how the hardware fills subgroups; repeat it, or separate names with commas
+    #[arg(long, value_name = "FACT", value_delimiter = ',', value_parser = assumption_parser())]
+    pub assume: Vec<Assumption>,
+}
+
+fn assumption_parser() -> impl TypedValueParser<Value = Assumption> {
+    PossibleValuesParser::new(Assumption::ALL.iter().map(|it| it.name()))
+        .try_map(|name| name.parse::<Assumption>())
+}
+
 fn pass_parser() -> impl TypedValueParser<Value = Pass> {
     PossibleValuesParser::new(Pass::ALL.iter().map(|pass| pass.name())).try_map(|name| name.parse::<Pass>())
 }
@@ -51,6 +70,9 @@ impl Tuning {
             strip_debug: self.strip_debug,
             trim_interface: self.trim_interface,
             fast_math: self.fast_math,
+            discard_to_demote: self.discard_to_demote,
+            assumptions: self.hardware.assume.clone(),
+            remarks: false,
             pass_through: !self.no_pass_through,
             check_ir: self.check_ir,
             disabled: self.disable.clone(),
@@ -66,7 +88,11 @@ pub fn flags_for(options: &Options) -> Vec<String> {
         (options.strip_debug, "--strip-debug"),
         (options.trim_interface, "--trim-interface"),
         (options.fast_math, "--fast-math"),
+        (options.discard_to_demote, "--discard-to-demote"),
     ];
     let switches = switches.into_iter().filter(|switch| switch.0).map(|switch| switch.1.to_owned());
-    switches.chain(options.disabled.iter().flat_map(|pass| ["--disable".into(), pass.to_string()])).collect()
+    switches
+        .chain(options.assumptions.iter().flat_map(|it| ["--assume".into(), it.to_string()]))
+        .chain(options.disabled.iter().flat_map(|pass| ["--disable".into(), pass.to_string()]))
+        .collect()
 }

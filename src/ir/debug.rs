@@ -21,7 +21,11 @@ pub struct Place {
 
 impl Module {
     pub fn place(&self, location: Location) -> Place {
-        if self.omits_debug_marks { Place::default() } else { self.places[location.0 as usize] }
+        if self.omits_debug_marks { Place::default() } else { self.recorded_place(location) }
+    }
+
+    pub(super) fn recorded_place(&self, location: Location) -> Place {
+        self.places[location.0 as usize]
     }
 
     pub fn add_location(&mut self, place: Place) -> Location {

@@ -3,7 +3,7 @@
 use super::{Id, IdMap};
 
 /// A stretch of straight-line code. The default is the start of the function, and later points are greater.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Point(u32);
 
 struct TreeNode {

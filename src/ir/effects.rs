@@ -49,6 +49,8 @@ bitflags::bitflags! {
         const ONLY_WRITES = 1 << 5;
         /// Lanes may stop, become helpers or be regrouped here.
         const CHANGES_LANES = 1 << 6;
+        /// Has no effect but its result and ordinary writes to the memory in `writes`.
+        const UNOBSERVED = 1 << 7;
     }
 }
 
@@ -57,7 +59,8 @@ bitflags::bitflags! {
 pub enum Lanes {
     #[default]
     None,
-    /// Derivatives, implicit-LOD samples and quad operations.
+    /// Its quad, as implicit-LOD samples do too. Any dominating twin gives the same.
+    Derivative,
     Quad,
     /// The subgroup or more.
     Group,
@@ -79,13 +82,14 @@ const fn with(effects: Effects, traits: Traits) -> Effects {
     Effects { traits: effects.traits.union(traits), ..effects }
 }
 
-const INERT: Effects = row(Traits::DELETE);
+const INERT: Effects = row(Traits::DELETE.union(Traits::UNOBSERVED));
 /// Pure, but undefined behaviour for some operands, or an access to a descriptor that may be unbound.
 const GUARDED: Effects = with(INERT, Traits::MERGE);
 const PURE: Effects = with(GUARDED, Traits::SPECULATE);
 const PER_COMPONENT: Effects = with(PURE, Traits::COMPONENTWISE);
 const COMMUTATIVE: Effects = with(PER_COMPONENT, Traits::COMMUTATIVE);
 const GUARDED_PER_COMPONENT: Effects = with(GUARDED, Traits::COMPONENTWISE);
+const DERIVATIVE: Effects = Effects { lanes: Lanes::Derivative, ..INERT };
 const QUAD: Effects = Effects { lanes: Lanes::Quad, ..INERT };
 const SUBGROUP: Effects = Effects { lanes: Lanes::Group, ..INERT };
 const SYNCHRONIZES: Effects =
@@ -158,14 +162,16 @@ fn core_row(op: Op) -> Effects {
         Variable | Undef | Nop => INERT,
 
         Load => Effects { reads: Memory::all(), ..GUARDED },
-        Store => Effects { writes: Memory::all(), ..row(Traits::ONLY_WRITES) },
+        Store => Effects { writes: Memory::all(), ..row(Traits::ONLY_WRITES | Traits::UNOBSERVED) },
         ImageRead | ImageSparseRead => Effects { reads: Memory::ALIASED_DEVICE, ..GUARDED },
         ImageWrite => Effects { writes: Memory::ALIASED_DEVICE, ..row(Traits::empty()) },
 
         DPdx | DPdy | Fwidth | DPdxFine | DPdyFine | FwidthFine | DPdxCoarse | DPdyCoarse | FwidthCoarse
         | ImageSampleImplicitLod | ImageSampleDrefImplicitLod | ImageSampleProjImplicitLod
         | ImageSampleProjDrefImplicitLod | ImageSparseSampleImplicitLod | ImageSparseSampleDrefImplicitLod
-        | ImageQueryLod | GroupNonUniformQuadBroadcast | GroupNonUniformQuadSwap
+        | ImageQueryLod => DERIVATIVE,
+
+        GroupNonUniformQuadBroadcast | GroupNonUniformQuadSwap
         | GroupNonUniformQuadAllKHR | GroupNonUniformQuadAnyKHR => QUAD,
 
         GroupNonUniformElect | GroupNonUniformAll | GroupNonUniformAny | GroupNonUniformAllEqual
@@ -229,7 +235,7 @@ fn glsl_row(op: GlslOp) -> Effects {
         | UnpackSnorm4x8 | UnpackUnorm4x8 | UnpackDouble2x32 | Length | Distance | Cross | Normalize
         | FaceForward | Reflect | Refract => PURE,
 
-        InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => QUAD,
+        InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => DERIVATIVE,
 
         Modf | Frexp | IMix => Effects::WORST,
     }

@@ -107,6 +107,8 @@ bitflags::bitflags! {
         const STORAGE_ONLY = 1 << 15;
         /// A type that holds a device address.
         const HAS_ADDRESS = 1 << 16;
+        /// The head of an `If` whose condition all lanes of a subgroup agree on.
+        const UNIFORM = 1 << 17;
     }
 }
 

@@ -8,6 +8,7 @@ mod annotations;
 mod clone;
 mod constants;
 mod debug;
+mod describe;
 mod dominance;
 mod effects;
 mod id;

@@ -9,7 +9,7 @@ use spirv::{Capability, ExecutionMode, ExecutionModel, Op};
 
 use super::annotations::Annotation;
 use super::inst::Span;
-use super::{Flags, Id, Ids, Inst, Place, Region};
+use super::{Flags, Id, IdMap, Ids, Inst, Place, Region};
 use crate::binary::Header;
 
 /// A module and its functions, held apart so that a pass can borrow both.
@@ -48,6 +48,8 @@ pub struct Module {
     pub omits_debug_marks: bool,
     /// The number that each loaded instruction had in the input, or 0.
     pub input_numbers: Vec<u32>,
+    /// For a copy, the loaded instruction that it stems from.
+    pub(super) origins: IdMap<Id>,
     insts: Vec<Inst>,
     replacements: Vec<Id>,
     pub(super) pool: Vec<u32>,
@@ -105,6 +107,7 @@ impl Module {
     /// A new instruction that is the same as `id`.
     pub fn duplicate(&mut self, id: Id) -> Id {
         let copy = self.add(self[id], &[], &[]);
+        self.origins[copy] = self.origin(id);
         let span = self[id].operands;
         self[copy].operands = Span { start: self.pool.len() as u32, ..span };
         self.pool.extend_from_within(span.start as usize..(span.start + span.ids + span.literals) as usize);

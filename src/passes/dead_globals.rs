@@ -42,6 +42,7 @@ pub fn run(program: &mut Program, context: &Context) {
     for &id in module.globals.iter().filter(|&&id| module[id].op == Op::TypeForwardPointer) {
         is_live[id] = is_live[module.arg(id, 0)];
     }
+    module.globals.iter().filter(|&&id| !is_live[id]).for_each(|_| context.count(Pass::DeadGlobals));
     for section in [&mut module.globals, &mut module.sources, &mut module.imports] {
         section.retain(|&id| is_live[id]);
     }

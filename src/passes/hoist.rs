@@ -11,11 +11,13 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use crate::ir::{Construct, Flags, Function, Id, IdMap, Kind, Memory, Module, Node, Region, Traits};
+use crate::options::Pass;
 
-pub fn run(module: &Module, function: &mut Function, context: &Context) {
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
     let mut hoister =
         Hoister { module, context, depths: IdMap::default(), loop_writes: FxHashMap::default() };
     hoister.region(&mut function.body, 0);
+    false
 }
 
 struct Hoister<'a> {
@@ -78,6 +80,7 @@ impl Hoister<'_> {
                     && !module.is_rebuilt_handle(id)
                     && (is_certain && effects.has(Traits::MERGE) || facts.may_speculate(module, id));
                 if may_move {
+                    self.context.count(Pass::HoistInvariants);
                     self.depths[id] = depth;
                 }
                 may_move

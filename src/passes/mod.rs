@@ -1,5 +1,6 @@
-//! The transformations. `pipeline.rs` has their order.
+//! The transformations. `pipeline` has their order.
 
+mod context;
 pub mod dead_globals;
 mod fold;
 pub mod hoist;
@@ -8,43 +9,15 @@ pub mod legalize;
 pub mod parameters;
 pub mod promote;
 mod rules;
+pub mod select_to_phi;
 pub mod simplify;
+pub mod sink;
 mod spill;
 pub mod strip_debug;
 pub mod sweep;
 pub mod trim_members;
 pub mod unroll;
+mod values;
+pub mod wave;
 
-use crate::analysis::{Facts, PrivateUses};
-use crate::ir::{Flags, Id, Module};
-use crate::options::{Options, Pass};
-
-/// What every pass may consult.
-pub struct Context<'a> {
-    pub options: &'a Options,
-    pub facts: Facts,
-    /// Set while an entry point is being optimized.
-    pub privates: Option<PrivateUses>,
-    disabled: u64,
-}
-
-impl<'a> Context<'a> {
-    pub fn new(module: &Module, options: &'a Options) -> Self {
-        let disabled = options.disabled.iter().fold(0, |set, &pass| set | 1 << pass as u32);
-        Self { options, facts: Facts::new(module), privates: None, disabled }
-    }
-
-    #[inline]
-    pub fn runs(&self, pass: Pass) -> bool {
-        self.disabled & 1 << pass as u32 == 0
-    }
-
-    /// Whether `id` is a variable that only the current function, and what it passes it to, can reach.
-    #[inline]
-    fn is_local_variable(&self, module: &Module, id: Id) -> bool {
-        module[id].op == spirv::Op::Variable
-            && !module[id].is(Flags::PINNED)
-            && (!module[id].is(Flags::GLOBAL)
-                || self.privates.as_ref().is_some_and(|uses| uses.is_local(module, id)))
-    }
-}
+pub use context::Context;

@@ -68,7 +68,7 @@ pub fn take_values(module: &mut Module, function: &mut Function) -> Vec<Passing>
 }
 
 /// Removes the parameters that nothing but debug information uses. `passing` has an entry for each.
-pub fn drop_unused(module: &mut Module, function: &mut Function, passing: &mut [Passing]) {
+pub fn drop_unused(module: &mut Module, function: &mut Function, passing: &mut [Passing]) -> bool {
     let mut is_used = IdMap::<bool>::default();
     function.body.for_each_inst(&mut |id| {
         let params = module.args(id).iter().filter(|&&arg| module[arg].op == Op::FunctionParameter);
@@ -87,6 +87,7 @@ pub fn drop_unused(module: &mut Module, function: &mut Function, passing: &mut [
         function.params.retain(|&param| is_used[param]);
         retype(module, function);
     }
+    false
 }
 
 fn retype(module: &mut Module, function: &Function) {
@@ -94,14 +95,13 @@ fn retype(module: &mut Module, function: &Function) {
     module.args_mut(function.id)[0] = module.function_type(&signature);
 }
 
-/// Fits the calls in `caller` to their callees' new signatures. Returns whether any changed.
+/// Fits the calls in `caller` to their callees' new signatures.
 pub fn adapt_calls(
     module: &mut Module,
     caller: &mut Function,
     graph: &CallGraph,
     signatures: &[Vec<Passing>],
-) -> bool {
-    let mut has_changed = false;
+) {
     caller.body.for_each_region_mut(&mut |region| {
         if !region
             .nodes
@@ -117,12 +117,10 @@ pub fn adapt_calls(
                 && passing.iter().any(|&it| it != Passing::AsBefore)
             {
                 adapt_call(module, call, passing, &mut region.nodes);
-                has_changed = true;
             }
             region.nodes.push(node);
         }
     });
-    has_changed
 }
 
 fn adapt_call(module: &mut Module, call: Id, passing: &[Passing], out: &mut Vec<Node>) {

@@ -32,8 +32,14 @@ fn check(ty: &str, values: &[&str], expressions: &[&str]) -> Result<()> {
             hidden += &line;
         }
     }
-    let hide = if ty == "float" { "uintBitsToFloat(floatBitsToUint(x) ^ zero >> 16)".into() } else { format!("{ty}(uint(x) ^ zero >> 16)") };
-    let buffers = format!("#define HIDE(x) {hide}\nlayout(binding = 0) buffer Out {{ uint zero; uint u[1024]; float f[1024]; }};");
+    let hide = if ty == "float" {
+        "uintBitsToFloat(floatBitsToUint(x) ^ zero >> 16)".into()
+    } else {
+        format!("{ty}(uint(x) ^ zero >> 16)")
+    };
+    let buffers = format!(
+        "#define HIDE(x) {hide}\nlayout(binding = 0) buffer Out {{ uint zero; uint u[1024]; float f[1024]; }};"
+    );
     let [known, hidden] = [known, hidden]
         .map(|code| compile("comp", &format!("{buffers} void main() {{ {ty} a, b; {code} }}")));
     let folded = wavewise::optimize(&known, &Default::default())?.words;

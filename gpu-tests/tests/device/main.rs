@@ -3,6 +3,7 @@
 mod folding;
 mod resources;
 mod shaders;
+mod uniformity;
 mod verdicts;
 
 use wavewise_gpu_tests::Bench;

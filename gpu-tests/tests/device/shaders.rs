@@ -44,5 +44,5 @@ fn with_subgroups_of_8() -> Result<()> {
 /// lavapipe cannot shade fragments at this size.
 #[test]
 fn compute_with_subgroups_of_16() -> Result<()> {
-    check("tests/files", 16, &["comp"])
+    ["shaders", "tests/files"].into_iter().try_for_each(|folder| check(folder, 16, &["comp"]))
 }

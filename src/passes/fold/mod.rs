@@ -5,10 +5,13 @@
 
 mod float;
 mod integer;
+mod trip;
 mod vector;
 
 use smallvec::SmallVec;
 use spirv::Op;
+
+pub use trip::Trip;
 
 use super::Context;
 use crate::ir::{Components, Effects, Flags, Id, Inst, Module, Number, Scalar, Shape, Traits};

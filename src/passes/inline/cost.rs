@@ -5,7 +5,7 @@
 
 use spirv::{FunctionControl, Op, StorageClass};
 
-use crate::ir::{Flags, Function, Memory, Module, Region};
+use crate::ir::{Flags, Function, Memory, Module, Region, Traits};
 use crate::options::Goal;
 use crate::passes::Context;
 
@@ -13,6 +13,7 @@ use crate::passes::Context;
 const FRAME_SIZE: usize = 4;
 /// A variable, a store and a load in the caller, and an access in the callee.
 const POINTER_COST: usize = 4;
+const DISCARD_COST: usize = 32;
 /// How many instructions `-O` will add to the module to be rid of one function.
 const SPEED_ALLOWANCE: usize = 16;
 /// The same for a function that asks to be inlined.
@@ -33,6 +34,13 @@ pub fn pays(module: &Module, context: &Context, function: &Function, sites: usiz
     let summary = context.facts.summary(function.id);
     let privates = ((summary.reads | summary.writes) & Memory::PRIVATE).bits().count_ones().min(4) as usize;
     let call_cost = 1 + POINTER_COST * (function.params.iter().filter(is_variable).count() + privates);
+    // A discard can be hoisted only in the entry point.
+    let call_cost = call_cost
+        + if summary.has(Traits::CHANGES_LANES) && context.options.goal == Goal::Speed {
+            DISCARD_COST
+        } else {
+            0
+        };
     let allowance = match context.options.goal {
         Goal::Size => 0,
         Goal::Speed if control(module, function).contains(FunctionControl::INLINE) => HINT_ALLOWANCE,

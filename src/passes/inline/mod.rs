@@ -9,8 +9,10 @@ mod scopes;
 
 use spirv::Op;
 
+use super::Context;
 use crate::analysis::CallGraph;
 use crate::ir::{Cloner, Construct, Flags, Function, Id, Inst, Module, Node, Region};
+use crate::options::Pass;
 pub use cost::{is_possible, pays};
 
 /// No call is inlined below this depth of constructs, so the output stays within SPIR-V's limit.
@@ -29,11 +31,11 @@ pub fn run(
     module: &mut Module,
     functions: &mut [Function],
     caller: usize,
-    graph: &CallGraph,
+    (graph, context): (&CallGraph, &Context),
     choices: &[Choice],
 ) -> bool {
     let mut body = std::mem::take(&mut functions[caller].body);
-    let mut inliner = Inliner { module, functions, graph, choices, has_changed: false };
+    let mut inliner = Inliner { module, functions, graph, context, choices, has_changed: false };
     inliner.region(&mut body, 0);
     let has_changed = inliner.has_changed;
     if has_changed {
@@ -47,6 +49,7 @@ struct Inliner<'a> {
     module: &'a mut Module,
     functions: &'a mut [Function],
     graph: &'a CallGraph,
+    context: &'a Context<'a>,
     choices: &'a [Choice],
     has_changed: bool,
 }
@@ -100,6 +103,7 @@ impl Inliner<'_> {
             cloner.region(module, &callee.body)
         };
         self.has_changed = true;
+        self.context.count(Pass::Inline);
         scopes::mark_inlined(module, &body, module[call].location);
         store_initializers(module, &mut body);
         Some(return_to(module, body, call))

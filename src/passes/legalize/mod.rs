@@ -17,7 +17,7 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
             return false;
         }
         exits::relay(module, &mut function.body, &barriers);
-        promote::run(module, function, context, promote::Scope::Spills);
+        promote::spills(module, function, context);
         sweep::run(module, function, context);
     }
     function.body.for_each_region_mut(&mut |region| {

@@ -18,18 +18,33 @@ use crate::ir::{
     Construct, DebugOp, Flags, Function, Id, IdLists, Ids, Inst, Kind, Literals, Location, Module, Node,
     Region,
 };
+use crate::options::Pass;
 use slots::Slots;
 use survey::{Pointer, Survey};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+enum Scope {
     All,
+    Analysis,
     /// Only the variables that passes made. This adds no instruction and changes no control flow.
     Spills,
 }
 
 /// Returns whether anything changed.
-pub fn run(module: &mut Module, function: &mut Function, context: &Context, scope: Scope) -> bool {
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+    promote(module, function, context, Scope::All)
+}
+
+pub fn spills(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+    promote(module, function, context, Scope::Spills)
+}
+
+/// Leaves each load in its place as a copy, so that a report can still speak of it.
+pub fn for_analysis(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+    promote(module, function, context, Scope::Analysis)
+}
+
+fn promote(module: &mut Module, function: &mut Function, context: &Context, scope: Scope) -> bool {
     let survey = Survey::new(module, context, scope, &function.body);
     if !survey.variables.iter().any(|variable| survey.changes(variable)) {
         return false;
@@ -43,8 +58,14 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context, scop
         debug_declares: IdLists::default(),
         out: Vec::new(),
         location: Location::default(),
+        keeps_loads: scope == Scope::Analysis,
     };
     for variable in survey.variables.iter().filter(|variable| survey.changes(variable)) {
+        context.count(if survey.parts[variable.root].members.is_empty() {
+            Pass::Promote
+        } else {
+            Pass::SplitAggregates
+        });
         if promoter.module[variable.id].is(Flags::GLOBAL) {
             promoter.declare(variable.id, variable.root);
         }
@@ -66,6 +87,7 @@ struct Promoter<'a> {
     /// The nodes of the region being rewritten.
     out: Vec<Node>,
     location: Location,
+    keeps_loads: bool,
 }
 
 impl Promoter<'_> {
@@ -153,6 +175,11 @@ impl Promoter<'_> {
             Op::Load | Op::Store if stays_in_memory => return false,
             Op::Load => {
                 let value = self.load_within(part, rest, inst.ty);
+                if self.keeps_loads {
+                    (self.module[id].op, self.module[id].interleave) = (Op::CopyObject, 0);
+                    self.module.set_operands(id, &[value], &[]);
+                    return false;
+                }
                 self.module.replace(id, value);
             }
             Op::Store => {

@@ -65,7 +65,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(module: &Module, context: &Context, scope: Scope, body: &Region) -> Self {
+    pub(super) fn new(module: &Module, context: &Context, scope: Scope, body: &Region) -> Self {
         let mut surveyor =
             Surveyor { module, context, scope, survey: Self::default(), open_loops: Vec::new(), time: 0 };
         surveyor.region(body);
@@ -187,7 +187,7 @@ impl Surveyor<'_> {
     fn declare(&mut self, id: Id, loop_depth: usize) {
         let (module, survey) = (self.module, &mut self.survey);
         let ty = module.pointee(id);
-        let is_wanted = self.scope == Scope::All || module[id].is(Flags::SPILL);
+        let is_wanted = self.scope != Scope::Spills || module[id].is(Flags::SPILL);
         if is_wanted && module[ty].is(Flags::PLAIN) && self.context.is_local_variable(module, id) {
             survey.parts.push(Part {
                 ty,

@@ -62,7 +62,7 @@ pub fn apply(module: &mut Module, context: &Context, id: Id, helpers: &mut Ids) 
 impl Rules<'_> {
     #[inline]
     fn try_group(&mut self, pass: Pass, group: fn(&mut Self) -> Outcome) -> Outcome {
-        if self.context.runs(pass) { group(self) } else { None }
+        if self.context.runs(pass) { group(self).inspect(|_| self.context.count(pass)) } else { None }
     }
 
     /// The operands of `value`, if it is an `op` whose meaning no decoration changes.

@@ -3,16 +3,14 @@
 //! Each function that places a construct returns the region's new end, if nothing after it can run.
 
 use rustc_hash::FxHashMap;
-use spirv::{Op, SelectionControl};
+use spirv::Op;
 
 use super::Simplifier;
-use crate::ir::{Construct, Flags, Id, Ids, Kind, Memory, Node, Point, Region, Selector};
+use crate::ir::{Construct, Id, Ids, Kind, Memory, Node, Point, Region, Selector};
 use crate::options::Pass;
 
 /// A constant switch that falls through more cases than this stays, or its blocks would nest as deep.
 const MAX_FALLTHROUGH: usize = 16;
-/// A jump and its block cost two instructions, so more selects than that do not pay.
-const MAX_SELECTS_FOR_EXIT: usize = 2;
 
 impl Simplifier<'_> {
     pub(super) fn construct(&mut self, mut construct: Box<Construct>) -> Option<Id> {
@@ -80,6 +78,7 @@ impl Simplifier<'_> {
         self.dominance.start_after(head);
         let start = self.dominance.here();
         self.define_params(body.label);
+        let outer_loop = std::mem::replace(&mut self.loop_start, start);
         self.region(body, Id::NONE);
         if self.arrive(continuing.label, head) {
             self.region(continuing, Id::NONE);
@@ -87,6 +86,8 @@ impl Simplifier<'_> {
             (continuing.nodes, continuing.end) = (Vec::new(), self.module.add_unreachable());
             self.module.set_args(continuing.label, &[]);
         }
+        self.is_closed_loop.insert(start);
+        self.loop_start = outer_loop;
         self.dominance.start_after(start);
         self.should_repeat |= self.prune_params(body.label, &self.jumps_to(body.label), start);
     }
@@ -119,6 +120,7 @@ impl Simplifier<'_> {
             |arm: &Region| self.module[arm.end].op == Op::Unreachable && arm.is_empty(self.module);
         let skipped = self.known_condition(condition).map(usize::from);
         if let Some(skipped) = skipped.or_else(|| construct.regions.iter().position(is_impossible)) {
+            self.context.count(Pass::DeadBranches);
             let taken = construct.regions.swap_remove(1 - skipped);
             *construct = Construct::block(self.module, construct.merge, taken.nodes, taken.end);
         }
@@ -140,6 +142,7 @@ impl Simplifier<'_> {
         let falls_through = |pair: &&[Region]| pair[0].count_jumps_to(self.module, pair[1].label) > 0;
         let followers = cases[first..].windows(2).take_while(falls_through).count();
         if followers <= MAX_FALLTHROUGH {
+            self.context.count(Pass::DeadBranches);
             let run = cases.drain(first..=first + followers).collect();
             *construct = Construct::sequence(self.module, construct.merge, run);
         }
@@ -174,10 +177,11 @@ impl Simplifier<'_> {
     pub(super) fn finish_if(&mut self, mut construct: Box<Construct>) -> Option<Id> {
         let merge = construct.merge;
         let jumps = self.jumps_to(merge);
-        if construct.regions.iter().all(|arm| arm.bare_target(self.module) == Some(merge))
-            && self.flatten(&construct)
-        {
+        if self.flatten(&mut construct) {
             return None;
+        }
+        if let Some(joined) = self.join_conditions(&mut construct) {
+            return self.keep(joined);
         }
         if jumps.iter().any(|&jump| construct.regions.iter().all(|arm| arm.end != jump)) {
             construct.regions.iter_mut().for_each(|arm| self.nest_early_exits(arm, merge));
@@ -207,75 +211,5 @@ impl Simplifier<'_> {
         self.keep(construct);
         self.out.extend(nodes);
         end
-    }
-
-    /// Turns the results of an `If` with empty arms into selects, if it can.
-    fn flatten(&mut self, construct: &Construct) -> bool {
-        let params = self.module.owned_args(construct.merge);
-        if !params.is_empty()
-            && (self.must_branch(construct) || !params.iter().all(|&param| self.can_select(param)))
-        {
-            return false;
-        }
-        for (position, param) in params.into_iter().enumerate() {
-            let [yes, no] = [0, 1].map(|arm| self.module.arg(construct.regions[arm].end, position + 1));
-            let value = self.select(construct.head, yes, no);
-            self.module.replace(param, value);
-        }
-        true
-    }
-
-    fn must_branch(&self, construct: &Construct) -> bool {
-        self.module.literals(construct.head)[0] & SelectionControl::DONT_FLATTEN.bits() != 0
-    }
-
-    fn can_select(&self, value: Id) -> bool {
-        self.module.numeric_of(value).is_some()
-            && self.module.is_plain(value)
-            && !self.module[value].is(Flags::PINNED)
-    }
-
-    fn select(&mut self, head: Id, yes: Id, no: Id) -> Id {
-        let mut condition = self.module.arg(head, 0);
-        if let Some(count) = self.module.vector_length(yes).filter(|_| !self.module.header.at_least(1, 4)) {
-            let ty = self.module.vector_type(self.module[condition].ty, count);
-            condition = self.add(head, Op::CompositeConstruct, ty, &[condition; 4][..count as usize], &[]);
-        }
-        self.add(head, Op::Select, self.module[yes].ty, &[condition, yes, no], &[])
-    }
-
-    /// `if c { jump(a) }; jump(b)` becomes `jump(c ? a : b)`.
-    pub(super) fn absorb_short_exit(&mut self, end: Id) {
-        let Some(construct) =
-            self.out.iter().rev().find(|node| !node.is_debug(self.module)).and_then(Node::construct)
-        else {
-            return;
-        };
-        let Some(arm) = construct.short_exit(self.module).filter(|_| self.context.runs(Pass::DeadBranches))
-        else {
-            return;
-        };
-        let (head, exit) = (construct.head, construct.regions[arm].end);
-        if self.module.target(exit) != self.module.target(end) || self.must_branch(construct) {
-            return;
-        }
-        let differing = (1..self.module.args(end).len())
-            .filter(|&at| self.module.arg(exit, at) != self.module.arg(end, at));
-        let differing: Vec<usize> = differing.collect();
-        if differing.len() > MAX_SELECTS_FOR_EXIT
-            || !differing.iter().all(|&at| self.can_select(self.module.arg(end, at)))
-        {
-            return;
-        }
-        while let Some(Node::Inst(_)) = self.out.pop() {}
-        for position in differing {
-            let mut values = [self.module.arg(exit, position), self.module.arg(end, position)];
-            values.rotate_left(arm);
-            // The selects stand where the exit's condition is known, which must not decide them.
-            self.arms[self.module.arg(head, 0)] = [None; 2];
-            self.module.args_mut(end)[position] = self.select(head, values[0], values[1]);
-        }
-        self.module.erase(exit);
-        self.should_repeat = true;
     }
 }

@@ -138,6 +138,7 @@ impl Simplifier<'_> {
         let may_forward = effects.has(Traits::MERGE) && self.context.runs(Pass::ForwardMemory);
         if may_forward {
             if let Some(content) = self.content(pointer, pointer, effects.reads) {
+                self.context.count(Pass::ForwardMemory);
                 return Some(self.module.resolve(content.value));
             }
             if let Some(part) = self.load_from_whole(id, pointer, effects.reads) {
@@ -194,10 +195,11 @@ impl Simplifier<'_> {
                     .content(pointer, pointer, effects.writes)
                     .is_some_and(|content| content.value == value);
             if is_unchanged || self.module.is_undef(value) && Memory::LOCAL.contains(effects.writes) {
-                return;
+                return self.context.count(Pass::DeadStores);
             }
             let earlier = self.history.contents[pointer];
             if earlier.store.is_some() && self.history.is_unseen_since(earlier.time, effects.writes) {
+                self.context.count(Pass::DeadStores);
                 self.module.erase(earlier.store);
             }
         }

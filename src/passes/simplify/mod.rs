@@ -5,19 +5,20 @@
 
 mod blocks;
 mod branches;
+mod flatten;
 mod lower;
 mod memory;
 mod params;
-mod values;
 
-use rustc_hash::FxHashMap;
-use spirv::{Op, StorageClass};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::Op;
 
 use super::rules::{self, Rewrite};
-use super::{Context, fold};
+use super::{Context, fold, values};
+use crate::analysis::descriptor_index;
 use crate::ir::{
-    Dominance, Flags, Function, Id, IdLists, IdMap, Ids, Inst, Memory, Module, Node, Point, Region, Shape,
-    Traits,
+    Dominance, Flags, Function, Id, IdLists, IdMap, Ids, Inst, Lanes, Memory, Module, Node, Point, Region,
+    Shape, Traits,
 };
 use crate::options::Pass;
 
@@ -33,12 +34,15 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
         dominance: Dominance::default(),
         defined_at: IdMap::default(),
         values: values::Table::default(),
+        derivatives: values::Table::default(),
         history: memory::History::default(),
         loop_writes: FxHashMap::default(),
         arms: IdMap::default(),
         jumps: IdLists::default(),
         nearness: IdMap::default(),
         depth: 0,
+        loop_start: Point::default(),
+        is_closed_loop: FxHashSet::default(),
         out: Vec::new(),
         should_repeat: false,
     };
@@ -53,7 +57,8 @@ struct Simplifier<'a> {
     context: &'a Context<'a>,
     dominance: Dominance,
     defined_at: IdMap<Point>,
-    values: values::Table,
+    values: values::Table<memory::Time>,
+    derivatives: values::Table<Point>,
     history: memory::History,
     loop_writes: FxHashMap<Id, Memory>,
     /// For a condition, the start of the last arms that it chose by being true and by being false.
@@ -63,6 +68,9 @@ struct Simplifier<'a> {
     /// Higher for a label whose construct is nested more deeply.
     nearness: IdMap<u32>,
     depth: u32,
+    /// Where the innermost loop around the current place starts, and where those that have ended did.
+    loop_start: Point,
+    is_closed_loop: FxHashSet<Point>,
     /// The nodes of the region being rewritten.
     out: Vec<Node>,
     has_non_uniform: bool,
@@ -159,6 +167,7 @@ impl Simplifier<'_> {
             if self.context.runs(Pass::Fold)
                 && let Some(constant) = fold::fold(self.module, self.context, id)
             {
+                self.context.count(Pass::Fold);
                 return Some(constant);
             }
             if let Rewrite::Value(value) = rules::apply(self.module, self.context, id, &mut helpers)? {
@@ -180,11 +189,38 @@ impl Simplifier<'_> {
             if let Some(twin) =
                 self.values.find_or_insert(self.module, id, (dominance.here(), history.now()), is_usable)
             {
+                self.context.count(Pass::ValueNumbering);
                 return Some(twin);
             }
         }
+        if effects.lanes == Lanes::Derivative
+            && let Some(twin) = self.reuse_derivative(id)
+        {
+            return Some(twin);
+        }
         self.history.record(effects.reads, effects.writes, Id::NONE);
         None
+    }
+
+    /// A dominating derivative had at least the same neighbours, unless it is in a loop that has ended.
+    fn reuse_derivative(&mut self, id: Id) -> Option<Id> {
+        if !self.context.runs(Pass::DerivativeCse)
+            || self.module[id].is(Flags::PINNED)
+            || self.module[id].op == Op::FunctionCall
+        {
+            return None;
+        }
+        let (dominance, closed) = (&self.dominance, &self.is_closed_loop);
+        let is_usable = |point, loop_start| dominance.dominates(point) && !closed.contains(&loop_start);
+        let twin = self.derivatives.find_or_insert(
+            self.module,
+            id,
+            (dominance.here(), self.loop_start),
+            is_usable,
+        )?;
+        self.context
+            .applied(self.module, Pass::DerivativeCse, id, |it| format!("replaced by {}", it.describe(twin)));
+        Some(twin)
     }
 
     /// Some compilers mark only an index or a copy, but the mark counts on the access's own operand.
@@ -192,17 +228,8 @@ impl Simplifier<'_> {
         let module = &*self.module;
         let is_marked = |&arg: &Id| module[arg].is(Flags::NON_UNIFORM);
         let inherits = match (module[id].op, module.args(id)) {
-            (Op::AccessChain | Op::InBoundsAccessChain, [base, index, ..]) => {
-                let is_descriptor_array = module[*base].is_variable()
-                    && module.pointer(*base).is_some_and(|(class, pointee)| {
-                        matches!(
-                            class,
-                            StorageClass::UniformConstant
-                                | StorageClass::Uniform
-                                | StorageClass::StorageBuffer
-                        ) && matches!(module.shape(pointee), Shape::Array { .. })
-                    });
-                is_marked(base) || is_descriptor_array && is_marked(index)
+            (Op::AccessChain | Op::InBoundsAccessChain, [base, ..]) => {
+                is_marked(base) || descriptor_index(module, id).iter().any(is_marked)
             }
             (Op::Load, [pointer, ..]) => is_marked(pointer) && module.shape_of(id) == Shape::Handle,
             (Op::ImageTexelPointer, [image, ..]) => is_marked(image),

@@ -10,12 +10,13 @@ use spirv::Op;
 
 use super::Context;
 use crate::ir::{Construct, DebugOp, Flags, Function, Id, IdMap, Module, Node, Region};
+use crate::options::Pass;
 use liveness::Mask;
 
 /// Returns whether simplifying again may find more.
 pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
     let live = liveness::compute(module, function, context);
-    let mut sweeper = Sweeper { module, live, has_replaced: false, should_repeat: false };
+    let mut sweeper = Sweeper { module, context, live, has_replaced: false, should_repeat: false };
     sweeper.region(&mut function.body);
     let (has_replaced, should_repeat) = (sweeper.has_replaced, sweeper.should_repeat);
     if has_replaced {
@@ -26,6 +27,7 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
 
 struct Sweeper<'a> {
     module: &'a mut Module,
+    context: &'a Context<'a>,
     live: IdMap<Mask>,
     has_replaced: bool,
     should_repeat: bool,
@@ -40,7 +42,15 @@ impl Sweeper<'_> {
         self.jump(region.entry);
         region.nodes.retain_mut(|node| match node {
             Node::Inst(id) if self.module[*id].is(Flags::DEBUG) => self.debug(*id),
-            Node::Inst(id) => self.live[*id] != 0 && self.inst(*id),
+            Node::Inst(id) if self.live[*id] != 0 => self.inst(*id),
+            Node::Inst(id) => {
+                self.context.count(if self.module[*id].op == Op::Store {
+                    Pass::DeadStores
+                } else {
+                    Pass::DeadCode
+                });
+                false
+            }
             Node::Construct(construct) => self.construct(construct),
         });
         self.jump(region.end);
@@ -87,6 +97,7 @@ impl Sweeper<'_> {
             && liveness::has_lanes(self.module, id)
             && self.live[id] >> self.module.literals(id)[0] & 1 == 0
         {
+            self.context.count(Pass::DeadComponents);
             self.module.replace(id, self.module.arg(id, 1));
             (self.has_replaced, self.should_repeat) = (true, true);
             return false;
@@ -94,6 +105,7 @@ impl Sweeper<'_> {
         for position in 0..self.module.args(id).len() {
             let operand = self.module.arg(id, position);
             if !self.is_there(operand) {
+                self.context.count(Pass::DeadComponents);
                 self.module.args_mut(id)[position] = self.module.undef(self.module[operand].ty);
                 self.should_repeat = true;
             }

@@ -14,7 +14,7 @@ use spirv::LoopControl;
 
 use super::{Context, spill};
 use crate::ir::{Cloner, Construct, Function, Id, IdMap, Ids, Kind, Module, Node, Region};
-use crate::options::Goal;
+use crate::options::{Goal, Pass};
 use trips::Trips;
 
 /// The counter, its test and the branches: what each copy sheds.
@@ -46,12 +46,18 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
     function.body.for_each_region_mut(&mut |region| {
         for construct in region.constructs_mut() {
             if let Some(&trips) = plans.get(&construct.head) {
+                context.count(Pass::Unroll);
                 *construct = unroll(module, construct, trips);
             }
         }
     });
     module.resolve_all(&function.body);
     !plans.is_empty()
+}
+
+/// Whether the loop soon ends, whatever values it works on.
+pub fn has_fixed_bound(module: &Module, construct: &Construct) -> bool {
+    trips::count(module, construct, 1024).is_some()
 }
 
 struct Planner<'a> {

@@ -7,38 +7,40 @@ use hashbrown::hash_table::Entry;
 use rustc_hash::FxHasher;
 use spirv::Op;
 
-use super::memory::Time;
 use crate::ir::{Effects, Flags, Id, Module, Point, Traits};
 
 #[derive(Clone, Copy)]
-struct Seen {
+struct Seen<T> {
     hash: u32,
     id: Id,
     point: Point,
-    time: Time,
+    stamp: T,
 }
 
+/// Each entry has a stamp, by which its user judges whether it still holds.
 #[derive(Default)]
-pub struct Table(HashTable<Seen>);
+pub struct Table<T>(HashTable<Seen<T>>);
 
-impl Table {
+impl<T: Copy> Table<T> {
     /// Returns a twin of `id` that `is_usable` accepts. Without one, `id` takes its place.
     #[inline]
     pub fn find_or_insert(
         &mut self,
         module: &Module,
         id: Id,
-        (point, time): (Point, Time),
-        is_usable: impl Fn(Point, Time) -> bool,
+        (point, stamp): (Point, T),
+        is_usable: impl FnOnce(Point, T) -> bool,
     ) -> Option<Id> {
         let hash = hash(module[id].op, module.args(id), module.literals(id));
-        let seen = Seen { hash, id, point, time };
-        let is_twin = |other: &Seen| other.hash == hash && are_twins(module, id, other.id);
+        let seen = Seen { hash, id, point, stamp };
+        let is_twin = |other: &Seen<T>| other.hash == hash && are_twins(module, id, other.id);
         match self.0.entry(spread(hash), is_twin, |other| spread(other.hash)) {
-            Entry::Occupied(twin) if is_usable(twin.get().point, twin.get().time) => {
-                return Some(twin.get().id);
+            Entry::Occupied(mut twin) => {
+                if is_usable(twin.get().point, twin.get().stamp) {
+                    return Some(twin.get().id);
+                }
+                *twin.get_mut() = seen;
             }
-            Entry::Occupied(mut twin) => *twin.get_mut() = seen,
             Entry::Vacant(place) => _ = place.insert(seen),
         }
         None
@@ -46,7 +48,7 @@ impl Table {
 
     /// The last access chain with these operands.
     pub fn find_chain(&self, module: &Module, op: Op, args: &[Id]) -> Option<Id> {
-        let is_wanted = |other: &Seen| module[other.id].op == op && module.args(other.id) == args;
+        let is_wanted = |other: &Seen<T>| module[other.id].op == op && module.args(other.id) == args;
         self.0.find(spread(hash(op, args, &[])), is_wanted).map(|seen| seen.id)
     }
 }

@@ -1,0 +1,403 @@
+//! Builds the graph: edges for data, for joins, for leaving loops, for local memory and for calls.
+
+use smallvec::SmallVec;
+use spirv::{ExecutionMode, ExecutionModel, Op, StorageClass};
+
+use super::Varies;
+use super::graph::{Fact, Graph, Vertex};
+use super::sources::{self, Sources, Transfer};
+use crate::analysis::{CallGraph, Facts, descriptor_index, root_of};
+use crate::ir::{
+    Construct, Effects, Flags, Function, Id, IdMap, Kind, Lanes, Module, Node, Program, Region, Traits,
+};
+use crate::options::Assumption;
+
+type Stages = SmallVec<[ExecutionModel; 2]>;
+
+pub fn build(program: &Program, calls: &CallGraph, facts: &Facts, assumptions: &[Assumption], rejoins_maximally: bool) -> Graph {
+    let module = &program.module;
+    let mut graph = Graph::new();
+    let mut stages = vec![Stages::new(); program.functions.len()];
+    for &entry in &module.entry_points {
+        stages[calls.position(module.arg(entry, 0))]
+            .extend(ExecutionModel::from_u32(module.literals(entry)[0]));
+    }
+    for &position in calls.callees_first.iter().rev() {
+        let (function, mut own) = (&program.functions[position], std::mem::take(&mut stages[position]));
+        // Called in a way that cannot be followed.
+        if calls.functions[position].is_root && !function.params.is_empty() || own.is_empty() {
+            own.push(ExecutionModel::Vertex);
+            for fact in function.params.iter().flat_map(|&param| [Fact::Value(param), Fact::Contents(param)])
+            {
+                let vertex = graph.vertex(fact);
+                graph.seed(vertex, Varies::all(), "its callers are unknown");
+            }
+        }
+        own.sort_unstable();
+        own.dedup();
+        calls.functions[position].callees.iter().for_each(|&callee| stages[callee].extend_from_slice(&own));
+        let mut builder = Builder {
+            program,
+            module,
+            calls,
+            function,
+            may_repack: own
+                .iter()
+                .any(|&stage| sources::is_ray_stage(stage) && stage != ExecutionModel::AnyHitKHR)
+                && has_shader_calls(program),
+            sources: own.iter().map(|&stage| Sources { module, facts, assumptions, stage }).collect(),
+            rejoins_maximally,
+            control: graph.vertex(Fact::Reach(function.id)),
+            graph: &mut graph,
+            frames: Vec::new(),
+            levels: IdMap::default(),
+            homes: IdMap::default(),
+            stretch: 0,
+        };
+        builder.region(&function.body);
+    }
+    graph
+}
+
+/// Whether every entry point asks for it.
+pub fn reconverges_maximally(module: &Module) -> bool {
+    let asks = |function| {
+        module.modes.iter().any(|&mode| {
+            module.arg(mode, 0) == function
+                && module.literals(mode)[0] == ExecutionMode::MaximallyReconvergesKHR as u32
+        })
+    };
+    module.entry_points.iter().all(|&entry| asks(module.arg(entry, 0)))
+}
+
+fn has_shader_calls(program: &Program) -> bool {
+    let mut found = false;
+    let is_call = |id: Id| {
+        let inst = &program.module[id];
+        Effects::of(inst) == Effects::WORST && !inst.is(Flags::DEBUG) && inst.op != Op::FunctionCall
+    };
+    program.functions.iter().for_each(|function| function.body.for_each_inst(&mut |id| found |= is_call(id)));
+    found
+}
+
+/// A construct around the current place.
+struct Frame {
+    head: Id,
+    kind: Kind,
+    merge: Id,
+    /// Lanes that entered together may not all be here: the condition, and the exits taken so far.
+    split: Vertex,
+    /// The same without the exits to the merge and beyond, whose lanes take no further part.
+    held_apart: Vertex,
+    /// The innermost loop at or around this construct.
+    innermost_loop: Id,
+    /// How many of the regions around the current place end by leaving this construct.
+    leavers: u32,
+}
+
+/// Where a value is defined, or for a loop's head where the loop is.
+#[derive(Clone, Copy, Default)]
+struct Home {
+    innermost_loop: Id,
+    stretch: u32,
+}
+
+struct Builder<'a> {
+    program: &'a Program,
+    module: &'a Module,
+    calls: &'a CallGraph,
+    function: &'a Function,
+    sources: SmallVec<[Sources<'a>; 2]>,
+    /// Tracing a ray may deal the lanes out into new subgroups.
+    may_repack: bool,
+    rejoins_maximally: bool,
+    graph: &'a mut Graph,
+    /// Whether an invocation that started gets here.
+    control: Vertex,
+    frames: Vec<Frame>,
+    /// The position in `frames` for each head and label.
+    levels: IdMap<u32>,
+    homes: IdMap<Home>,
+    /// Counts the runs of straight-line code.
+    stretch: u32,
+}
+
+impl Builder<'_> {
+    fn vertex(&mut self, fact: Fact) -> Vertex {
+        self.graph.vertex(fact)
+    }
+
+    fn link(&mut self, from: Vertex, to: Fact) {
+        let to = self.vertex(to);
+        self.graph.link(from, to);
+    }
+
+    fn seed(&mut self, fact: Fact, varies: Varies, why: &'static str) {
+        let vertex = self.vertex(fact);
+        self.graph.seed(vertex, varies, why);
+    }
+
+    fn define(&mut self, id: Id) {
+        self.homes[id] = Home {
+            innermost_loop: self.frames.last().map_or(Id::NONE, |it| it.innermost_loop),
+            stretch: self.stretch,
+        };
+    }
+
+    /// A value as it is seen here. Lanes that left its loop in different trips hold different ones,
+    /// and unless reconvergence is maximal they may already meet in the code that leads out.
+    fn operand(&mut self, value: Id) -> Vertex {
+        if self.module[value].is(Flags::GLOBAL) {
+            return Vertex::default();
+        }
+        let mut seen = self.vertex(Fact::Value(value));
+        let Home { mut innermost_loop, stretch } = self.homes[value];
+        let is_fresh = stretch == self.stretch && self.module[value].op != Op::Phi;
+        while let Some(head) = innermost_loop.get() {
+            let level = self.levels[head] as usize;
+            let is_open = self.frames.get(level).is_some_and(|frame| frame.head == head);
+            if is_open && (self.frames[level].leavers == 0 || is_fresh || self.rejoins_maximally) {
+                break;
+            }
+            let exit = self.vertex(Fact::Value(head));
+            seen = self.graph.either(seen, exit);
+            innermost_loop = self.homes[head].innermost_loop;
+        }
+        seen
+    }
+
+    fn feed(&mut self, value: Id, to: Fact) {
+        let from = self.operand(value);
+        self.link(from, to);
+    }
+
+    fn region(&mut self, region: &Region) {
+        let first_left = self.module.target(region.end).map_or(0, |label| {
+            let level = self.levels[label] as usize;
+            level + usize::from(label != self.frames[level].merge)
+        });
+        self.frames[first_left..].iter_mut().for_each(|frame| frame.leavers += 1);
+        self.stretch += 1;
+        self.module.args(region.label).iter().for_each(|&param| self.define(param));
+        for node in &region.nodes {
+            match node {
+                Node::Inst(id) if self.module[*id].is(Flags::DEBUG) => {}
+                Node::Inst(id) => self.inst(*id),
+                Node::Construct(construct) => self.construct(construct),
+            }
+        }
+        self.end(region.end);
+        self.frames[first_left..].iter_mut().for_each(|frame| frame.leavers -= 1);
+    }
+
+    fn construct(&mut self, construct: &Construct) {
+        let (head, is_loop) = (construct.head, construct.kind == Kind::Loop);
+        self.module.args(head).iter().for_each(|&condition| self.feed(condition, Fact::Value(head)));
+        for entry in construct.regions.iter().filter_map(|region| region.entry.get()) {
+            self.pass_values(entry);
+        }
+        self.define(head);
+        construct.labels().chain([head]).for_each(|label| self.levels[label] = self.frames.len() as u32);
+        let (split, escape, before) =
+            (self.vertex(Fact::Value(head)), self.vertex(Fact::Escape(head)), self.control);
+        let innermost_loop = if is_loop { head } else { self.homes[head].innermost_loop };
+        let held_apart = if is_loop { Vertex::default() } else { split };
+        self.frames.push(Frame {
+            head,
+            kind: construct.kind,
+            merge: construct.merge,
+            split,
+            held_apart,
+            innermost_loop,
+            leavers: 0,
+        });
+        let mut inside = self.graph.either(before, split);
+        for (position, region) in construct.regions.iter().enumerate() {
+            if is_loop {
+                inside = self.graph.either(inside, escape);
+                let level = self.frames.len() - 1;
+                (self.frames[level].split, self.frames[level].held_apart) = (split, held_apart);
+            }
+            if is_loop && position == 0 && self.may_repack {
+                self.module
+                    .args(region.label)
+                    .iter()
+                    .for_each(|&param| self.seed(Fact::Value(param), Varies::SUBGROUP, REPACK));
+            }
+            self.control = inside;
+            self.region(region);
+        }
+        self.frames.pop();
+        self.control = self.graph.either(before, escape);
+        self.stretch += 1;
+        self.module.args(construct.merge).iter().for_each(|&param| self.define(param));
+    }
+
+    fn pass_values(&mut self, jump: Id) {
+        let module = self.module;
+        for (&param, &value) in module.args(module.arg(jump, 0)).iter().zip(module.jump_values(jump)) {
+            self.feed(value, Fact::Value(param));
+        }
+    }
+
+    /// Records that lanes leave every frame from `level` on, and returns whether only some of them do.
+    fn leave(&mut self, level: usize, mut taken: Vertex, is_final: bool) -> Vertex {
+        for position in (level..self.frames.len()).rev() {
+            let Frame { head, kind, split, held_apart, .. } = self.frames[position];
+            if kind == Kind::Loop && !is_final {
+                let exit = self.graph.either(taken, held_apart);
+                self.link(exit, Fact::Value(head));
+            }
+            taken = self.graph.either(taken, split);
+            self.link(taken, Fact::Escape(head));
+        }
+        taken
+    }
+
+    fn end(&mut self, end: Id) {
+        let (module, function) = (self.module, self.function.id);
+        let Some(label) = module.target(end) else {
+            match module[end].op {
+                Op::Unreachable => {}
+                Op::Return | Op::ReturnValue => {
+                    let taken = self.leave(0, Vertex::default(), true);
+                    self.link(taken, Fact::Contents(function));
+                    module.args(end).iter().for_each(|&value| self.feed(value, Fact::Contents(function)));
+                }
+                _ => self.halt(Vertex::default()),
+            }
+            return;
+        };
+        self.pass_values(end);
+        let level = self.levels[label] as usize;
+        let inner = self.leave(level + 1, Vertex::default(), false);
+        let Frame { head, kind, merge, split, held_apart, .. } = self.frames[level];
+        let taken = self.graph.either(inner, held_apart);
+        let is_back_edge = kind == Kind::Loop
+            && label != merge
+            && self.module.args(label).first().is_some_and(|&it| self.homes[it].stretch != 0);
+        if !is_back_edge {
+            module.args(label).iter().for_each(|&param| self.link(taken, Fact::Value(param)));
+        }
+        match kind {
+            Kind::Loop if label == merge => self.link(taken, Fact::Value(head)),
+            // The other arm's lanes are counted in the condition.
+            Kind::If if inner == Vertex::default() => {}
+            _ => {
+                self.frames[level].split = self.graph.either(split, taken);
+                self.frames[level].held_apart = if label == merge { held_apart } else { taken };
+            }
+        }
+    }
+
+    /// Lanes end here if `taken` says so.
+    fn halt(&mut self, taken: Vertex) {
+        let taken = self.leave(0, taken, true);
+        self.link(taken, Fact::Escape(self.function.id));
+    }
+
+    /// The contents of the Function, Private or Output variable that a pointer leads into.
+    fn contents(&mut self, pointer: Id) -> Option<Fact> {
+        let root = root_of(self.module, pointer);
+        matches!(
+            self.module.storage_class(root)?,
+            StorageClass::Function | StorageClass::Private | StorageClass::Output
+        )
+        .then(|| {
+            let is_followed =
+                self.module[root].op == Op::Variable || self.module[root].op == Op::FunctionParameter;
+            if !is_followed {
+                self.seed(Fact::Contents(root), Varies::all(), "the pointer's origin is unknown");
+            }
+            Fact::Contents(root)
+        })
+    }
+
+    fn inst(&mut self, id: Id) {
+        let (module, op, value) = (self.module, self.module[id].op, Fact::Value(id));
+        let args = module.args(id);
+        if Effects::of(&module[id]).lanes != Lanes::None {
+            self.link(self.control, Fact::Reach(id));
+        }
+        match op {
+            Op::FunctionCall => return self.call(id),
+            Op::Store => {
+                if let Some(contents) = self.contents(args[0]) {
+                    self.link(self.control, contents);
+                    args[..2].iter().for_each(|&arg| self.feed(arg, contents));
+                }
+                return self.let_escape(&args[1..]);
+            }
+            Op::Load => {
+                if let Some(contents) = self.contents(args[0]) {
+                    let contents = self.vertex(contents);
+                    self.link(contents, value);
+                }
+            }
+            Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => {}
+            _ => self.let_escape(args),
+        }
+        if let Some(index) = descriptor_index(module, id) {
+            self.feed(index, Fact::Operand(id));
+        }
+        if module[id].ty.is_some() {
+            (0..self.sources.len()).for_each(|stage| self.transfer(id, self.sources[stage].transfer(id)));
+            self.define(id);
+        }
+    }
+
+    fn let_escape(&mut self, values: &[Id]) {
+        for &value in values {
+            if let Some(contents) = self.contents(value) {
+                self.seed(contents, Varies::all(), "its address is used in a way that is not modelled");
+            }
+        }
+    }
+
+    fn transfer(&mut self, id: Id, transfer: Transfer) {
+        let (module, value) = (self.module, Fact::Value(id));
+        let (args, subject) = (module.args(id), sources::subject_position(module[id].op));
+        if Effects::of(&module[id]).lanes > Lanes::Derivative {
+            args.get(subject).inspect(|&&operand| self.feed(operand, Fact::Operand(id)));
+            if self.may_repack {
+                self.seed(value, Varies::SUBGROUP, REPACK);
+            }
+        }
+        match transfer {
+            Transfer::Operands(varies, why) => {
+                args.iter().for_each(|&arg| self.feed(arg, value));
+                self.seed(value, varies, why);
+            }
+            Transfer::Broadcast => {
+                let (from, to) = (self.vertex(Fact::Operand(id)), self.vertex(value));
+                self.graph.link_broadcast(from, to);
+                args.get(subject + 1).inspect(|&&lane| self.feed(lane, value));
+            }
+            Transfer::Shared => self.seed(value, Transfer::SHARED.0, Transfer::SHARED.1),
+        }
+    }
+
+    fn call(&mut self, call: Id) {
+        let args = self.module.args(call);
+        let callee = &self.program.functions[self.calls.position(args[0])];
+        self.link(self.control, Fact::Reach(callee.id));
+        for (&param, &argument) in callee.params.iter().zip(&args[1..]) {
+            self.feed(argument, Fact::Value(param));
+            if let Some(contents) = self.contents(argument) {
+                let [outer, inner] = [contents, Fact::Contents(param)].map(|fact| self.vertex(fact));
+                self.graph.link(outer, inner);
+                self.graph.link(inner, outer);
+            }
+        }
+        let result = self.vertex(Fact::Contents(callee.id));
+        self.link(result, Fact::Value(call));
+        self.define(call);
+        if self.sources[0].facts.summary(callee.id).has(Traits::CHANGES_LANES) {
+            let ends = self.vertex(Fact::Escape(callee.id));
+            self.halt(ends);
+            self.control = self.graph.either(self.control, ends);
+        }
+    }
+}
+
+const REPACK: &str = "tracing a ray may regroup the lanes";

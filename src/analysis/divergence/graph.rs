@@ -1,0 +1,177 @@
+//! The graph of "this varies if that does", and its solution.
+
+use std::collections::VecDeque;
+
+use super::Varies;
+use crate::ir::{Id, IdMap};
+
+/// Something that may vary between invocations.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fact {
+    /// An instruction's result, a branch's condition, or the trip in which a loop is left.
+    Value(Id),
+    /// The operand that matters: what a subgroup operation combines, or an index into descriptors.
+    Operand(Id),
+    /// What a local variable holds, or what a function returns.
+    Contents(Id),
+    /// Whether an invocation gets to a function, or to an instruction that involves other lanes.
+    Reach(Id),
+    /// Whether an invocation ends inside a function, or leaves a construct for somewhere beyond.
+    Escape(Id),
+}
+
+impl Fact {
+    fn key(self) -> (Id, usize) {
+        match self {
+            Self::Value(id) => (id, 0),
+            Self::Operand(id) => (id, 1),
+            Self::Contents(id) => (id, 2),
+            Self::Reach(id) => (id, 3),
+            Self::Escape(id) => (id, 4),
+        }
+    }
+}
+
+pub struct Cause {
+    pub fact: Fact,
+    /// Why it varies, if it is a source.
+    pub source: Option<&'static str>,
+}
+
+/// The default never varies.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Vertex(u32);
+
+#[derive(Default)]
+struct State {
+    fact: Option<Fact>,
+    source: Option<&'static str>,
+    varies: Varies,
+    /// For each scope, the vertex that first made this one vary there.
+    parents: [Vertex; 4],
+    /// One more than the position of the newest outgoing edge.
+    edges: u32,
+}
+
+struct Edge {
+    to: Vertex,
+    /// One lane's value goes to its whole subgroup.
+    is_broadcast: bool,
+    next: u32,
+}
+
+pub struct Graph {
+    states: Vec<State>,
+    edges: Vec<Edge>,
+    vertices: IdMap<[Vertex; 5]>,
+}
+
+fn scope_index(scope: Varies) -> usize {
+    scope.bits().trailing_zeros() as usize
+}
+
+impl Graph {
+    pub fn new() -> Self {
+        Self { states: vec![State::default()], edges: Vec::new(), vertices: IdMap::default() }
+    }
+
+    pub fn fresh(&mut self) -> Vertex {
+        self.states.push(State::default());
+        Vertex(self.states.len() as u32 - 1)
+    }
+
+    pub fn vertex(&mut self, fact: Fact) -> Vertex {
+        let (id, kind) = fact.key();
+        if self.vertices[id][kind] == Vertex::default() {
+            self.vertices[id][kind] = self.fresh();
+            self.state(self.vertices[id][kind]).fact = Some(fact);
+        }
+        self.vertices[id][kind]
+    }
+
+    fn state(&mut self, vertex: Vertex) -> &mut State {
+        &mut self.states[vertex.0 as usize]
+    }
+
+    pub fn link(&mut self, from: Vertex, to: Vertex) {
+        self.add_edge(from, to, false);
+    }
+
+    pub fn link_broadcast(&mut self, from: Vertex, to: Vertex) {
+        self.add_edge(from, to, true);
+    }
+
+    fn add_edge(&mut self, from: Vertex, to: Vertex, is_broadcast: bool) {
+        if from != Vertex::default() {
+            self.edges.push(Edge { to, is_broadcast, next: self.states[from.0 as usize].edges });
+            self.state(from).edges = self.edges.len() as u32;
+        }
+    }
+
+    /// A vertex that varies if either does.
+    pub fn either(&mut self, a: Vertex, b: Vertex) -> Vertex {
+        if a == b || b == Vertex::default() {
+            return a;
+        }
+        if a == Vertex::default() {
+            return b;
+        }
+        let both = self.fresh();
+        self.link(a, both);
+        self.link(b, both);
+        both
+    }
+
+    pub fn seed(&mut self, vertex: Vertex, varies: Varies, why: &'static str) {
+        if !self.state(vertex).varies.contains(varies) {
+            self.state(vertex).varies |= varies;
+            self.state(vertex).source = Some(why);
+        }
+    }
+
+    /// Breadth first, so that each explanation is a short one.
+    pub fn solve(&mut self) {
+        let sources = (0..).zip(&self.states).filter(|(_, state)| !state.varies.is_empty());
+        let mut pending: VecDeque<Vertex> = sources.map(|(position, _)| Vertex(position)).collect();
+        while let Some(from) = pending.pop_front() {
+            let (varies, mut link) = (self.state(from).varies, self.state(from).edges);
+            while let Some(position) = link.checked_sub(1) {
+                let Edge { to, is_broadcast, next } = self.edges[position as usize];
+                let passed = match is_broadcast {
+                    true if varies.contains(Varies::GROUP) => Varies::GROUP | Varies::PRIMITIVE,
+                    true => Varies::empty(),
+                    false => varies,
+                };
+                let state = self.state(to);
+                let added = passed - state.varies;
+                added.iter().for_each(|scope| state.parents[scope_index(scope)] = from);
+                state.varies |= added;
+                pending.extend((!added.is_empty()).then_some(to));
+                link = next;
+            }
+        }
+    }
+
+    fn find(&self, fact: Fact) -> &State {
+        let (id, kind) = fact.key();
+        &self.states[self.vertices[id][kind].0 as usize]
+    }
+
+    pub fn varies(&self, fact: Fact) -> Varies {
+        self.find(fact).varies
+    }
+
+    pub fn explain(&self, fact: Fact, scope: Varies) -> impl Iterator<Item = Cause> {
+        // Beyond a broadcast, it is the group that varies.
+        let parent = move |state: &State| {
+            let scope = if state.varies.contains(scope) { scope } else { Varies::GROUP };
+            Some(state.parents[scope_index(scope)]).filter(|&parent| parent != Vertex::default())
+        };
+        let chain = std::iter::successors(Some(self.find(fact)), move |state| {
+            Some(&self.states[parent(state)?.0 as usize])
+        });
+        chain.take(self.states.len()).filter_map(move |state| {
+            Some(Cause { fact: state.fact?, source: state.source.filter(|_| parent(state).is_none()) })
+        })
+    }
+}

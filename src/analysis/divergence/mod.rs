@@ -1,0 +1,65 @@
+//! Which values differ between invocations, and where control flow splits them.
+//!
+//! Every rule has the form "this varies if that does", so one walk builds a graph of such edges and
+//! one search spreads divergence from its sources. Whatever the search does not reach is uniform:
+//! the optimistic fixed point, for loops and across calls. The edge by which a node was first
+//! reached is the reason that a report gives. See Sampaio, de Souza, Collange and Pereira,
+//! "Divergence Analysis", TOPLAS 2013.
+
+mod builder;
+mod graph;
+mod sources;
+
+use super::{CallGraph, Facts};
+use crate::ir::{Id, Program};
+use crate::options::Assumption;
+pub use builder::reconverges_maximally;
+use graph::Graph;
+pub use graph::{Cause, Fact};
+pub use sources::{is_idempotent, subject_position};
+
+bitflags::bitflags! {
+    /// The sets of invocations within which something may differ. None of them implies another:
+    /// a subgroup may hold parts of several primitives, and of several draws.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub struct Varies: u8 {
+        const SUBGROUP = 1;
+        /// A workgroup or a draw.
+        const GROUP = 1 << 1;
+        /// The fragments of a primitive, or its vertices.
+        const PRIMITIVE = 1 << 2;
+        const QUAD = 1 << 3;
+    }
+}
+
+pub struct Divergence(Graph);
+
+impl Divergence {
+    pub fn new(program: &Program, calls: &CallGraph, facts: &Facts, assumptions: &[Assumption]) -> Self {
+        Self::solve(builder::build(program, calls, facts, assumptions, reconverges_maximally(&program.module)))
+    }
+
+    /// As if lanes ran the code before a `break` in their own trip, as waterfall loops expect. No pass may rely on it.
+    pub fn as_authors_expect(program: &Program, calls: &CallGraph, facts: &Facts, assumptions: &[Assumption]) -> Self {
+        Self::solve(builder::build(program, calls, facts, assumptions, true))
+    }
+
+    fn solve(mut graph: Graph) -> Self {
+        graph.solve();
+        Self(graph)
+    }
+
+    pub fn varies(&self, fact: Fact) -> Varies {
+        self.0.varies(fact)
+    }
+
+    /// For a value or a construct's condition: whether all active lanes of a subgroup agree.
+    pub fn is_uniform(&self, id: Id) -> bool {
+        !self.varies(Fact::Value(id)).contains(Varies::SUBGROUP)
+    }
+
+    /// The facts through which `fact` came to vary in `scope`, the source last.
+    pub fn explain(&self, fact: Fact, scope: Varies) -> impl Iterator<Item = Cause> {
+        self.0.explain(fact, scope)
+    }
+}

@@ -1,0 +1,108 @@
+//! What every pass may consult, and where it says what it did.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use crate::analysis::{Facts, PrivateUses};
+use crate::ir::{Flags, Id, Module};
+use crate::options::{Options, Pass};
+use crate::remark::Remark;
+
+pub struct Context<'a> {
+    pub options: &'a Options,
+    pub facts: Facts,
+    /// Set while an entry point is being optimized.
+    pub privates: Option<PrivateUses>,
+    disabled: u64,
+    counts: [Cell<u32>; Pass::ALL.len()],
+    /// The last word of each pass on each instruction of the input.
+    remarks: RefCell<BTreeMap<(Id, u32), Remark>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(module: &Module, options: &'a Options) -> Self {
+        let counts = std::array::from_fn(|_| Cell::new(0));
+        let mut context = Self {
+            options,
+            facts: Facts::new(module),
+            privates: None,
+            disabled: 0,
+            counts,
+            remarks: RefCell::default(),
+        };
+        context.disable(&options.disabled);
+        context
+    }
+
+    pub fn disable(&mut self, passes: &[Pass]) {
+        passes.iter().for_each(|&pass| self.disabled |= 1 << pass as u32);
+    }
+
+    #[inline]
+    pub fn runs(&self, pass: Pass) -> bool {
+        self.disabled & 1 << pass as u32 == 0
+    }
+
+    /// Whether `id` is a variable that only the current function, and what it passes it to, can reach.
+    #[inline]
+    pub(super) fn is_local_variable(&self, module: &Module, id: Id) -> bool {
+        module[id].op == spirv::Op::Variable
+            && !module[id].is(Flags::PINNED)
+            && (!module[id].is(Flags::GLOBAL)
+                || self.privates.as_ref().is_some_and(|uses| uses.is_local(module, id)))
+    }
+
+    #[inline]
+    pub fn count(&self, pass: Pass) {
+        self.counts[pass as usize].update(|count| count.saturating_add(1));
+    }
+
+    /// `outcome` finishes a sentence whose subject is the instruction.
+    pub(super) fn applied(
+        &self,
+        module: &Module,
+        pass: Pass,
+        id: Id,
+        outcome: impl FnOnce(&Module) -> String,
+    ) {
+        self.count(pass);
+        self.remark(module, (pass, true), id, outcome);
+    }
+
+    pub(super) fn declined(
+        &self,
+        module: &Module,
+        pass: Pass,
+        id: Id,
+        outcome: impl FnOnce(&Module) -> String,
+    ) {
+        self.remark(module, (pass, false), id, outcome);
+    }
+
+    fn remark(
+        &self,
+        module: &Module,
+        (pass, is_applied): (Pass, bool),
+        id: Id,
+        outcome: impl FnOnce(&Module) -> String,
+    ) {
+        if self.options.remarks {
+            let message = format!("{} {}", module.locate(id), outcome(module));
+            let remark = Remark { pass, is_applied, message, position: module.position(id) };
+            self.remarks.borrow_mut().insert((module.origin(id), pass as u32), remark);
+        }
+    }
+
+    pub fn changes(&self) -> Vec<(Pass, u32)> {
+        Pass::ALL
+            .iter()
+            .zip(&self.counts)
+            .map(|(&pass, count)| (pass, count.get()))
+            .filter(|&(_, count)| count > 0)
+            .collect()
+    }
+
+    pub fn take_remarks(&self) -> Vec<Remark> {
+        self.remarks.take().into_values().collect()
+    }
+}

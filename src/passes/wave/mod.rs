@@ -1,0 +1,5 @@
+//! The passes that must know which lanes run together.
+
+pub mod demote;
+pub mod discards;
+pub mod subgroup;

@@ -1,0 +1,149 @@
+//! The order in which functions are inlined and optimized.
+
+use super::Pipeline;
+use crate::analysis::{Calls, PrivateUses};
+use crate::error::Result;
+use crate::ir::Program;
+use crate::options::Pass;
+use crate::passes::inline::{self, Choice};
+use crate::passes::parameters::{self, Passing};
+
+type Optimize<'a> = fn(&mut Pipeline<'a>, usize) -> Result<()>;
+
+/// What has become of each function that has been optimized.
+struct Callees {
+    choices: Vec<Choice>,
+    signatures: Vec<Vec<Passing>>,
+}
+
+impl<'a> Pipeline<'a> {
+    /// Returns whether any call was inlined.
+    pub fn inline_into(&mut self, caller: usize, choices: &[Choice]) -> Result<bool> {
+        let Program { module, functions } = &mut self.program;
+        let has_candidates =
+            self.graph.functions[caller].callees.iter().any(|&callee| choices[callee] != Choice::Keep);
+        // A function that has been moved has no body left.
+        if !has_candidates
+            || !functions[caller].body.end.is_some()
+            || !inline::run(module, functions, caller, (&self.graph, &self.context), choices)
+        {
+            return Ok(false);
+        }
+        self.is_settled[caller] = false;
+        self.run("inline", caller, |_, _, _| true)
+    }
+
+    /// Moves each function that has one call into its caller, outermost first.
+    pub(super) fn move_single_callees(&mut self) -> Result<()> {
+        let choose = |(function, calls): (_, &Calls)| match calls.is_root {
+            _ if calls.sites != 1
+                || !self.context.runs(Pass::Inline)
+                || !inline::is_possible(&self.program.module, function) =>
+            {
+                Choice::Keep
+            }
+            true => Choice::Copy,
+            false => Choice::Move,
+        };
+        let choices: Vec<Choice> =
+            self.program.functions.iter().zip(&self.graph.functions).map(choose).collect();
+        let mut has_moved = false;
+        for caller in self.graph.callees_first.clone().into_iter().rev() {
+            has_moved |= self.inline_into(caller, &choices)?;
+        }
+        if has_moved { self.update_graph() } else { Ok(()) }
+    }
+
+    /// Optimizes callees before their callers, and entry points last. Returns whether there was work.
+    pub(super) fn optimize_callees_first(&mut self, optimize: Optimize<'a>) -> Result<bool> {
+        if self.graph.callees_first.iter().all(|&function| self.is_settled[function]) {
+            return Ok(false);
+        }
+        let count = self.program.functions.len();
+        let mut callees = Callees { choices: vec![Choice::Keep; count], signatures: vec![Vec::new(); count] };
+        let (entries, called): (Vec<usize>, Vec<usize>) =
+            self.graph.callees_first.iter().partition(|&&it| self.graph.functions[it].is_only_entered);
+        for &function in &called {
+            self.update_calls(function, &callees)?;
+            self.optimize_callee(function, optimize, &mut callees)?;
+        }
+        entries.iter().try_for_each(|&entry| self.update_calls(entry, &callees))?;
+        if callees.choices.contains(&Choice::Copy) {
+            self.update_graph()?;
+        }
+        self.find_local_privates();
+        for entry in entries {
+            if !std::mem::replace(&mut self.is_settled[entry], true) {
+                optimize(self, entry)?;
+            }
+        }
+        self.context.privates = None;
+        if !called.is_empty() {
+            self.update_graph()?;
+        }
+        Ok(true)
+    }
+
+    pub fn find_local_privates(&mut self) {
+        let called = self
+            .program
+            .functions
+            .iter()
+            .zip(&self.graph.functions)
+            .filter(|(_, calls)| calls.is_live && !calls.is_only_entered);
+        self.context.privates =
+            Some(PrivateUses::new(&self.program.module, called.map(|(function, _)| function)));
+    }
+
+    fn optimize_callee(
+        &mut self,
+        position: usize,
+        optimize: Optimize<'a>,
+        callees: &mut Callees,
+    ) -> Result<()> {
+        let (calls, function) = (&self.graph.functions[position], &mut self.program.functions[position]);
+        let (sites, may_narrow) = (calls.sites, self.context.runs(Pass::DeadParameters) && !calls.is_root);
+        let mut passing = vec![Passing::AsBefore; function.params.len()];
+        if may_narrow && !calls.may_share_arguments {
+            passing = parameters::take_values(&mut self.program.module, function);
+        }
+        if !std::mem::replace(&mut self.is_settled[position], true) || passing.contains(&Passing::ByValue) {
+            optimize(self, position)?;
+        }
+        if may_narrow {
+            self.run("parameters", position, |module, function, _| {
+                parameters::drop_unused(module, function, &mut passing)
+            })?;
+            passing
+                .iter()
+                .filter(|&&it| it != Passing::AsBefore)
+                .for_each(|_| self.context.count(Pass::DeadParameters));
+        }
+        let (module, function) = (&self.program.module, &self.program.functions[position]);
+        self.context.facts.summarize(module, function);
+        if self.context.runs(Pass::Inline)
+            && inline::is_possible(module, function)
+            && inline::pays(module, &self.context, function, sites)
+        {
+            callees.choices[position] = Choice::Copy;
+        }
+        callees.signatures[position] = passing;
+        Ok(())
+    }
+
+    /// Fits a function's calls to what has become of its callees.
+    fn update_calls(&mut self, caller: usize, callees: &Callees) -> Result<()> {
+        let has_narrowed =
+            |&callee: &usize| callees.signatures[callee].iter().any(|&it| it != Passing::AsBefore);
+        if self.graph.functions[caller].callees.iter().any(has_narrowed) {
+            parameters::adapt_calls(
+                &mut self.program.module,
+                &mut self.program.functions[caller],
+                &self.graph,
+                &callees.signatures,
+            );
+            self.is_settled[caller] = false;
+        }
+        self.inline_into(caller, &callees.choices).map(drop)
+    }
+}

@@ -1,0 +1,110 @@
+//! A module on its way through the passes, and how one pass is run on it.
+
+use spirv::ExecutionModel;
+
+use crate::analysis::CallGraph;
+use crate::error::{Error, Result};
+use crate::ir::{self, Function, Module, Program};
+use crate::options::{Options, Pass};
+use crate::passes::Context;
+use crate::{Output, emit, load};
+
+/// Functions are named by their position in the program.
+pub struct Pipeline<'a> {
+    words: &'a [u32],
+    pub program: Program,
+    pub context: Context<'a>,
+    pub graph: CallGraph,
+    /// Whether each function has been optimized since it last changed.
+    pub(super) is_settled: Vec<bool>,
+}
+
+fn call_graph(words: &[u32], program: &Program, context: &Context) -> Result<CallGraph> {
+    CallGraph::new(program, !context.runs(Pass::DeadFunctions)).map_err(|function| {
+        Error::malformed(load::offset_of(words, function), "a function calls itself, which shaders cannot")
+    })
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn load(words: &'a [u32], options: &'a Options) -> Result<Self> {
+        let program = load::load(words)?;
+        let context = Context::new(&program.module, options);
+        let (graph, is_settled) =
+            (call_graph(words, &program, &context)?, vec![false; program.functions.len()]);
+        Ok(Self { words, program, context, graph, is_settled })
+    }
+
+    pub fn update_graph(&mut self) -> Result<()> {
+        if self.program.functions.len() > 1 {
+            self.graph = call_graph(self.words, &self.program, &self.context)?;
+        }
+        Ok(())
+    }
+
+    /// Runs a pass, and then the verifier if the options ask for it.
+    pub fn run(
+        &mut self,
+        name: &str,
+        function: usize,
+        pass: impl FnOnce(&mut Module, &mut Function, &Context) -> bool,
+    ) -> Result<bool> {
+        let (module, function) = (&mut self.program.module, &mut self.program.functions[function]);
+        let result = pass(module, function, &self.context);
+        if self.context.options.check_ir {
+            ir::verify(module, function).map_err(|ir::Violation { inst, rule }| {
+                Error::internal(format!(
+                    "after {name}, {inst} (Op{:?}) breaks the rule that {rule}",
+                    module[inst].op
+                ))
+            })?;
+        }
+        Ok(result)
+    }
+
+    pub(super) fn run_if(
+        &mut self,
+        pass: Pass,
+        function: usize,
+        run: fn(&mut Module, &mut Function, &Context) -> bool,
+    ) -> Result<bool> {
+        if self.context.runs(pass) { self.run(pass.name(), function, run) } else { Ok(false) }
+    }
+
+    /// The functions that run only as entry points, and only of this stage.
+    pub(super) fn entry_functions(&self, stage: ExecutionModel) -> Vec<usize> {
+        let module = &self.program.module;
+        let has_other_stage = |function: usize| {
+            module.entry_points.iter().any(|&entry| {
+                self.graph.position(module.arg(entry, 0)) == function
+                    && module.literals(entry)[0] != stage as u32
+            })
+        };
+        self.graph
+            .callees_first
+            .iter()
+            .copied()
+            .filter(|&it| self.graph.functions[it].is_only_entered && !has_other_stage(it))
+            .collect()
+    }
+
+    /// The call graph is of no use afterwards.
+    pub(super) fn remove_dead_functions(&mut self) {
+        let mut calls = self.graph.functions.iter();
+        self.program.functions.retain(|_| calls.next().is_some_and(|calls| calls.is_live));
+        self.graph
+            .functions
+            .iter()
+            .filter(|calls| !calls.is_live)
+            .for_each(|_| self.context.count(Pass::DeadFunctions));
+    }
+
+    pub fn emit(&self, capacity: usize) -> Result<Output> {
+        let words = emit::emit(&self.program, self.context.runs(Pass::CompactIds), capacity)?;
+        Ok(Output {
+            words,
+            passed_through: None,
+            changes: self.context.changes(),
+            remarks: self.context.take_remarks(),
+        })
+    }
+}

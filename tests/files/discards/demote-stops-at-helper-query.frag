@@ -1,0 +1,11 @@
+#version 460
+// declines: hoist-discards
+// check: OpIsHelperInvocationEXT
+// check: OpDemote
+#extension GL_EXT_demote_to_helper_invocation : require
+layout(location = 0) in vec4 v;
+layout(location = 0) out vec4 color;
+void main() {
+    color = v + float(helperInvocationEXT());
+    if (gl_FragCoord.x > 12.0) demote;
+}

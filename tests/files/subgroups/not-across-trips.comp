@@ -1,0 +1,13 @@
+#version 460
+// declines: subgroup-cse hoist-invariants
+// count: 2 = OpGroupNonUniformBallot 
+// check: ^loop \| .*OpGroupNonUniformBallot
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+layout(local_size_x = 32) in;
+layout(binding = 0) buffer Data { uint u[64]; float f[64]; };
+void main() {
+    uint sum = subgroupBallot(true).x;
+    for (uint i = 0; i < gl_LocalInvocationIndex % 4; i++) sum = sum * 3 + subgroupBallot(true).x;
+    u[gl_LocalInvocationIndex] = sum;
+}
