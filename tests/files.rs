@@ -95,7 +95,8 @@ fn with_nesting(disassembly: &str) -> Vec<String> {
     let mut open: Vec<(&str, &str)> = Vec::new();
     let mut listing: Vec<String> = Vec::new();
     let mut block_start = 0;
-    for line in disassembly.lines() {
+    // Embedded source text would repeat the check lines.
+    for line in disassembly.lines().filter(|line| !line.starts_with("// ")) {
         let words: Vec<&str> = line.split_whitespace().collect();
         match words[..] {
             [label, "=", "OpLabel"] => {

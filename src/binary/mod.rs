@@ -2,6 +2,7 @@
 
 mod grammar;
 mod operands;
+mod sniff;
 mod stream;
 
 pub use grammar::{Syntax, syntax};

@@ -8,6 +8,7 @@ pub const HEADER_WORDS: usize = 5;
 const NEWEST_VERSION: u32 = 0x0001_0600;
 /// The smallest id bound that every SPIR-V consumer must accept is a sixteenth of this.
 const MAX_BOUND: u32 = 1 << 26;
+const MAX_WORDS: usize = 1 << 26;
 
 #[derive(Clone, Copy, Default)]
 pub struct Header {
@@ -21,7 +22,8 @@ impl Header {
     pub fn read(words: &[u32]) -> Result<Self> {
         match *words {
             [] => Err(Error::malformed(0, "the input is empty")),
-            [magic, ..] if magic != spirv::MAGIC_NUMBER => Err(wrong_magic(magic)),
+            [magic, ..] if magic != spirv::MAGIC_NUMBER => Err(not_spirv(bytemuck::cast_slice(words))),
+            _ if words.len() > MAX_WORDS => Err(Error::malformed(MAX_WORDS, "the module is larger than 256 MiB")),
             [_, version, generator, bound, _, ..] => {
                 if version & 0xff00_00ff != 0 || version < 0x0001_0000 {
                     return Err(Error::malformed(1, format!("{version:#010x} is not a SPIR-V version")));
@@ -48,8 +50,12 @@ impl Header {
     }
 }
 
-fn wrong_magic(found: u32) -> Error {
-    Error::malformed(0, format!("not SPIR-V: it starts with {found:#010x}, not the magic number 0x07230203"))
+fn not_spirv(bytes: &[u8]) -> Error {
+    let cause = match super::sniff::guess(bytes) {
+        Some(kind) => format!("not SPIR-V: it looks like {kind}"),
+        None => format!("not SPIR-V: it starts with {:02x?}, not the magic number 0x07230203", &bytes[..bytes.len().min(4)]),
+    };
+    Error::malformed(0, cause)
 }
 
 pub fn is_byte_swapped(words: &[u32]) -> bool {
@@ -73,7 +79,7 @@ pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>> {
     let words: Vec<u32> = whole.iter().map(|&word| u32::from_ne_bytes(word)).collect();
     match words.first() {
         _ if rest.is_empty() => Ok(words),
-        Some(&magic) if magic != spirv::MAGIC_NUMBER && !is_byte_swapped(&words) => Err(wrong_magic(magic)),
+        first if first != Some(&spirv::MAGIC_NUMBER) && !is_byte_swapped(&words) => Err(not_spirv(bytes)),
         _ => Err(Error::malformed(
             words.len(),
             format!("{} bytes are not a whole number of words", bytes.len()),

@@ -1,4 +1,5 @@
 //! What the tests of wavewise share.
 
+pub mod growth;
 pub mod source;
 pub mod tools;

@@ -52,6 +52,12 @@ pub fn validate(words: &[u32], env: &str) -> Result<()> {
     run_on(words, Command::new("spirv-val").args(["--scalar-block-layout", "--target-env", env])).map(drop)
 }
 
+pub fn validate_all<'a>(modules: impl Iterator<Item = &'a [u32]>) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    modules.enumerate().try_for_each(|(number, words)| write_words(&folder.path().join(format!("{number}.spv")), words))?;
+    run(Command::new("spirv-val").args(["--target-env", DEFAULT_ENV]).arg(folder.path())).map(drop)
+}
+
 pub fn disassemble(words: &[u32]) -> Result<String> {
     run_on(words, Command::new("spirv-dis").args(["--no-color", "--no-indent"]))
 }

@@ -1,0 +1,58 @@
+//! A quick part of the campaign, and the failures that it once found.
+
+use anyhow::{Context, Result};
+use spirv::Op;
+use wavewise::Pass;
+use wavewise_campaign::program::{Exit, Expr, Place, Program, Sort, Step, Stmt, Term};
+use wavewise_campaign::{campaign, execute, generate, judge, lower, shrink};
+use wavewise_testkit::{source, tools};
+
+#[test]
+fn a_thousand_programs_survive_every_pass() -> Result<()> {
+    let tally = campaign::run(0..1000)?;
+    assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
+    // Floats have their own tests, and compacting is not counted.
+    let is_idle = |pass: &&Pass| !tally.passes.contains_key(pass.name()) && ![Pass::SimplifyFloat, Pass::CompactIds].contains(pass);
+    assert_eq!(Pass::ALL.iter().find(is_idle), None);
+    Ok(())
+}
+
+#[test]
+fn the_generator_writes_valid_modules() -> Result<()> {
+    let modules: Vec<_> = (0..300).map(|seed| lower::lower(&generate::program(seed))).collect();
+    tools::validate_all(modules.iter().map(|words| &words[..]))
+}
+
+#[test]
+fn earlier_failures_stay_fixed() -> Result<()> {
+    let sources = source::find("tests/campaign/regressions")?;
+    assert!(!sources.is_empty());
+    for source in sources {
+        let words = source.compile()?;
+        campaign::check_fully(&words, source.words("seed")[0].parse()?).context(source.name)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_terminate_above_a_derivative_is_undefined_behaviour() {
+    let lane = Expr::new(Sort::Uint, Term::Lane, vec![]);
+    let derivative = Expr::new(Sort::Uint, Term::Derivative(Op::DPdxFine), vec![lane.clone()]);
+    let shade = Stmt { kind: Step::Assign(Place::Color), args: vec![derivative, lane.clone()], bodies: vec![] };
+    let is_first = Expr::apply(Sort::Bool, Op::IEqual, vec![lane, Expr::constant(Sort::Uint, 0)]);
+    let run = |exit, position| {
+        let mut body = vec![shade.clone()];
+        body.insert(position, Stmt { kind: Step::Leave { exit, has_merge: true }, args: vec![is_first.clone()], bodies: vec![vec![]] });
+        execute::run(&lower::lower(&Program { is_fragment: true, functions: vec![body], ..Program::default() }), &judge::input(0))
+    };
+    assert_eq!(run(Exit::Terminate, 1).unwrap().colors, run(Exit::Demote, 0).unwrap().colors);
+    assert!(run(Exit::Terminate, 0).unwrap_err().to_string().contains("without its whole quad"));
+}
+
+#[test]
+fn shrinking_keeps_only_what_fails() {
+    let has_loop = |program: &Program| format!("{program:?}").contains("Loop {");
+    let program = (0..).map(generate::program).find(|it| has_loop(it) && format!("{it:?}").len() > 20_000).unwrap();
+    let small = shrink::shrink(program, has_loop);
+    assert!(has_loop(&small) && format!("{small:?}").len() < 1000, "{small:#?}");
+}
