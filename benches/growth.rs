@@ -23,8 +23,16 @@ fn measure(words: &[u32]) -> [f64; 2] {
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     println!("| Shape | Size | ms | MB | Time at 10x | Memory at 10x |\n|---|---|---|---|---|---|");
-    for &(shape, size) in growth::SHAPES.iter().filter(|(shape, _)| wanted.as_ref().is_none_or(|wanted| wanted == shape)) {
-        let [[time, memory], [more_time, more_memory]] = [size / 10, size].map(|size| measure(&growth::build(shape, size)));
-        println!("| {shape} | {} | {time:.2} | {memory:.1} | {:.1} | {:.1} |", size / 10, more_time / time, more_memory / memory);
+    for &(shape, size) in
+        growth::SHAPES.iter().filter(|(shape, _)| wanted.as_ref().is_none_or(|wanted| wanted == shape))
+    {
+        let [[time, memory], [more_time, more_memory]] =
+            [size / 10, size].map(|size| measure(&growth::build(shape, size)));
+        println!(
+            "| {shape} | {} | {time:.2} | {memory:.1} | {:.1} | {:.1} |",
+            size / 10,
+            more_time / time,
+            more_memory / memory
+        );
     }
 }

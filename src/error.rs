@@ -25,7 +25,9 @@ pub enum Error {
         cause: String,
     },
     /// A fault in wavewise itself. No output is produced.
-    #[error("internal error: {cause}; please report it to the wavewise project, with this input, the command line and the output of `wavewise --version`")]
+    #[error(
+        "internal error: {cause}; please report it to the wavewise project, with this input, the command line and the output of `wavewise --version`"
+    )]
     #[non_exhaustive]
     Internal {
         /// What went wrong.

@@ -42,7 +42,10 @@ fn a_module_cut_anywhere_is_malformed() {
     let words = example();
     for length in 0..words.len() {
         let result = optimize(&words[..length], &Options::default());
-        assert!(matches!(result, Err(Error::Malformed { offset, .. }) if offset <= length), "{length}: {result:?}");
+        assert!(
+            matches!(result, Err(Error::Malformed { offset, .. }) if offset <= length),
+            "{length}: {result:?}"
+        );
     }
 }
 
@@ -50,11 +53,21 @@ fn a_module_cut_anywhere_is_malformed() {
 fn no_single_changed_word_causes_an_internal_error() {
     let words = example();
     for position in 0..words.len() {
-        for changed in [0, 1, u32::MAX, words[position].wrapping_add(1), words[position].wrapping_sub(1), words[position] ^ 1 << 16] {
+        for changed in [
+            0,
+            1,
+            u32::MAX,
+            words[position].wrapping_add(1),
+            words[position].wrapping_sub(1),
+            words[position] ^ 1 << 16,
+        ] {
             let mut damaged = words.clone();
             damaged[position] = changed;
             let result = optimize(&damaged, &Options::default());
-            assert!(!matches!(result, Err(Error::Internal { .. })), "word {position} as {changed}: {result:?}");
+            assert!(
+                !matches!(result, Err(Error::Internal { .. })),
+                "word {position} as {changed}: {result:?}"
+            );
         }
     }
 }
@@ -72,17 +85,30 @@ fn a_name_that_is_not_utf8_survives() {
     let start = bytes.windows(6).position(|window| window == b"bloom\0").unwrap();
     bytes[start..start + 5].copy_from_slice(b"bl\xf6\xf6m");
     let output = optimize(&words_from_bytes(&bytes).unwrap(), &Options::default()).unwrap().words;
-    assert!(output.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>().windows(5).any(|window| window == b"bl\xf6\xf6m"));
+    assert!(
+        output
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .collect::<Vec<_>>()
+            .windows(5)
+            .any(|window| window == b"bl\xf6\xf6m")
+    );
 }
 
 #[test]
 fn the_limits_lie_above_the_validators() {
-    let with_bound = |bound| optimize(&[&example()[..3], &[bound], &example()[4..]].concat(), &Options::default());
+    let with_bound =
+        |bound| optimize(&[&example()[..3], &[bound], &example()[4..]].concat(), &Options::default());
     assert!(with_bound(0x3f_ffff).is_ok());
     assert!(with_bound(u32::MAX).unwrap_err().to_string().contains("id bound"));
     let deepest = optimize(&growth::build("nesting", 1023), &Options::default()).unwrap();
     tools::validate(&deepest.words, tools::DEFAULT_ENV).unwrap();
-    assert!(optimize(&growth::build("nesting", 50_000), &Options::default()).unwrap_err().to_string().contains("nested more than"));
+    assert!(
+        optimize(&growth::build("nesting", 50_000), &Options::default())
+            .unwrap_err()
+            .to_string()
+            .contains("nested more than")
+    );
 }
 
 #[test]
@@ -100,12 +126,39 @@ fn a_layout_that_only_vulkan_forbids_is_optimized() {
         layout(binding = 0, scalar) buffer B { float a; vec3 b[2]; }; void main() { float one = 1.0; a = b[1].x * one; }";
     let words = tools::compile("comp", source, &[]).unwrap();
     let output = optimize(&words, &Options::default()).unwrap();
-    assert!(output.passed_through.is_none() && !tools::disassemble(&output.words).unwrap().contains("OpFMul"));
+    assert!(
+        output.passed_through.is_none() && !tools::disassemble(&output.words).unwrap().contains("OpFMul")
+    );
 }
 
 #[test]
 fn a_kernel_is_passed_through_with_its_reason() {
-    let words = tools::compile("spvasm", "OpCapability Kernel\nOpCapability Addresses\nOpMemoryModel Physical64 OpenCL", &[]).unwrap();
+    let words = tools::compile(
+        "spvasm",
+        "OpCapability Kernel\nOpCapability Addresses\nOpMemoryModel Physical64 OpenCL",
+        &[],
+    )
+    .unwrap();
     let output = optimize(&words, &Options::default()).unwrap();
     assert!(output.words == words && output.passed_through.unwrap().to_string().contains("OpenCL kernel"));
+}
+
+#[test]
+fn what_fuzzing_found_is_malformed() {
+    let cases = [
+        ("OpDecorateId %main AlignmentId %sum", "%sum = OpFAdd %float %one %one"),
+        ("", "%none = OpVectorShuffle %pair %odd %odd"),
+        ("", "%sum = OpFAdd %float %one %one\n%local = OpVariable %pointer Function %sum"),
+    ];
+    for (decoration, code) in cases {
+        let text = format!(
+            "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"\n{decoration}
+            %void = OpTypeVoid\n%signature = OpTypeFunction %void\n%float = OpTypeFloat 32\n%one = OpConstant %float 1
+            %pair = OpTypeVector %float 2\n%long = OpTypeVector %float 99\n%odd = OpUndef %long
+            %pointer = OpTypePointer Function %float
+            %main = OpFunction %void None %signature\n%entry = OpLabel\n{code}\nOpReturn\nOpFunctionEnd"
+        );
+        let result = optimize(&tools::compile("spvasm", &text, &[]).unwrap(), &Options::default());
+        assert!(matches!(result, Err(Error::Malformed { .. })), "{code}: {result:?}");
+    }
 }

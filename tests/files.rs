@@ -123,14 +123,15 @@ fn check(source: &Source, listing: &[String]) -> Result<()> {
     // Only a pattern that starts with `>` sees what the program said.
     let matcher = |pattern: &str| {
         let wants_speech = pattern.starts_with('>');
-        Regex::new(pattern).map(|regex| move |line: &String| line.starts_with('>') == wants_speech && regex.is_match(line))
+        Regex::new(pattern)
+            .map(|regex| move |line: &String| line.starts_with('>') == wants_speech && regex.is_match(line))
     };
-    let count = |pattern: &str| matcher(pattern).map(|matches| listing.iter().filter(|line| matches(line)).count());
+    let count =
+        |pattern: &str| matcher(pattern).map(|matches| listing.iter().filter(|line| matches(line)).count());
     let (mut rest, mut has_checks) = (listing.iter(), false);
     for (key, value) in source.directives() {
         match key {
             "check" => {
-                
                 ensure!(rest.any(matcher(value)?), "no later line matches `{value}`");
             }
             "not" => ensure!(count(value)? == 0, "a line matches `{value}`"),

@@ -3,6 +3,7 @@
 //! It uses the lavapipe that `tests/run` installs, unless `WAVEWISE_TEST_ADAPTER` names another adapter.
 
 pub mod faults;
+pub mod generated;
 pub mod votes;
 
 use std::path::{Path, PathBuf};

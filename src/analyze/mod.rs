@@ -163,9 +163,18 @@ fn with_subject<T>(
             pipeline.context.facts.summarize(&pipeline.program.module, &pipeline.program.functions[function]);
         }
         let program = &pipeline.program;
-        let [divergence, for_lints] = &[Divergence::new, Divergence::as_authors_expect].map(|solve| solve(program, &pipeline.graph, &pipeline.context.facts, &options.assumptions));
+        let [divergence, for_lints] = &[Divergence::new, Divergence::as_authors_expect]
+            .map(|solve| solve(program, &pipeline.graph, &pipeline.context.facts, &options.assumptions));
         let scope = if options.vertex { Varies::PRIMITIVE } else { Varies::SUBGROUP };
-        Ok(report(&Subject { program, module: &program.module, functions: &functions, divergence, for_lints, scope, variables: &variables }))
+        Ok(report(&Subject {
+            program,
+            module: &program.module,
+            functions: &functions,
+            divergence,
+            for_lints,
+            scope,
+            variables: &variables,
+        }))
     })
 }
 

@@ -16,10 +16,16 @@ pub fn guess(bytes: &[u8]) -> Option<&'static str> {
         _ if !is_text || text.is_empty() => return None,
         _ if text.starts_with("version https://git-lfs") => "a Git LFS pointer; run `git lfs pull`",
         _ if has(&["OpCapability", "; SPIR-V"]) => "SPIR-V assembly; assemble it with spirv-as",
-        _ if has(&["0x07230203", "0x7230203"]) => "SPIR-V written as a C array; ask the compiler for a binary",
+        _ if has(&["0x07230203", "0x7230203"]) => {
+            "SPIR-V written as a C array; ask the compiler for a binary"
+        }
         _ if has(&["#version"]) => "GLSL source; compile it with glslang",
-        _ if has(&["@vertex", "@fragment", "@compute", "@group(", "@builtin("]) => "WGSL source; compile it with naga",
-        _ if has(&["SV_", "cbuffer", "[numthreads", "register(", "float4"]) => "HLSL source; compile it with `dxc -spirv`",
+        _ if has(&["@vertex", "@fragment", "@compute", "@group(", "@builtin("]) => {
+            "WGSL source; compile it with naga"
+        }
+        _ if has(&["SV_", "cbuffer", "[numthreads", "register(", "float4"]) => {
+            "HLSL source; compile it with `dxc -spirv`"
+        }
         _ if has(&["layout(", "gl_", "vec4"]) => "GLSL source; compile it with glslang",
         _ => "text",
     })

@@ -23,7 +23,9 @@ impl Header {
         match *words {
             [] => Err(Error::malformed(0, "the input is empty")),
             [magic, ..] if magic != spirv::MAGIC_NUMBER => Err(not_spirv(bytemuck::cast_slice(words))),
-            _ if words.len() > MAX_WORDS => Err(Error::malformed(MAX_WORDS, "the module is larger than 256 MiB")),
+            _ if words.len() > MAX_WORDS => {
+                Err(Error::malformed(MAX_WORDS, "the module is larger than 256 MiB"))
+            }
             [_, version, generator, bound, _, ..] => {
                 if version & 0xff00_00ff != 0 || version < 0x0001_0000 {
                     return Err(Error::malformed(1, format!("{version:#010x} is not a SPIR-V version")));
@@ -53,7 +55,10 @@ impl Header {
 fn not_spirv(bytes: &[u8]) -> Error {
     let cause = match super::sniff::guess(bytes) {
         Some(kind) => format!("not SPIR-V: it looks like {kind}"),
-        None => format!("not SPIR-V: it starts with {:02x?}, not the magic number 0x07230203", &bytes[..bytes.len().min(4)]),
+        None => format!(
+            "not SPIR-V: it starts with {:02x?}, not the magic number 0x07230203",
+            &bytes[..bytes.len().min(4)]
+        ),
     };
     Error::malformed(0, cause)
 }

@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
     pub fn ids(&mut self, ids: &[Id]) {
         for &id in ids {
             if self.numbers[id] == 0 {
-                self.fault = Some(format!("an Op{:?} is used but was not written", self.module[id].op));
+                self.fault = Some(format!("{} is used but was not written", self.module.describe(id)));
             }
             self.words.push(self.numbers[id]);
         }

@@ -50,7 +50,7 @@ impl Module {
     /// The value of an integer constant that is not negative as an index, which is signed.
     pub fn constant_index(&self, id: Id) -> Option<u32> {
         let ty = self[id].ty;
-        if self[ty].op != Op::TypeInt {
+        if self[ty].op != Op::TypeInt || !matches!(self.literals(ty)[0], 8 | 16 | 32 | 64) {
             return None;
         }
         let value = match (self[id].op, self.literals(id)) {
@@ -58,7 +58,7 @@ impl Module {
             (Op::ConstantNull, _) => 0,
             _ => return None,
         };
-        (value >> self.literals(ty)[0].clamp(1, 32).saturating_sub(1) == 0).then_some(value)
+        (value >> self.literals(ty)[0].min(32).saturating_sub(1) == 0).then_some(value)
     }
 
     pub fn components(&self, id: Id) -> Option<Components> {

@@ -17,6 +17,10 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
         |values: &[Id], types: &[Id]| values.iter().map(|&it| type_of(it)).eq(types.iter().copied());
     // An untyped pointer may point to anything.
     let points_to = |pointer, ty| module.pointer(pointer).is_some_and(|(_, to)| to == ty || !to.is_some());
+    let is_debug = |&arg: &Id| module[arg].is(Flags::DEBUG) && module[arg].op != Op::ExtInstImport;
+    if inst.op != Op::ExtInst && inst.op != Op::ExtInstWithForwardRefsKHR || inst.glsl.is_some() {
+        require(!module.args(id).iter().any(is_debug), "debug information cannot be an operand of code")?;
+    }
     match (inst.op, module.args(id)) {
         (Op::Load, &[pointer, ..]) => {
             require(points_to(pointer, inst.ty), "a load must match its pointer's type")
@@ -25,8 +29,11 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
             require(points_to(pointer, type_of(value)), "a store must match its pointer's type")
         }
         (Op::Variable, initializer) => require(
-            module.pointer(id).is_some() && initializer.iter().all(|&value| points_to(id, type_of(value))),
-            "a variable must be a pointer to its initializer's type",
+            module.pointer(id).is_some()
+                && initializer
+                    .iter()
+                    .all(|&value| points_to(id, type_of(value)) && module[value].is(Flags::GLOBAL)),
+            "a variable must be a pointer to the type of its initializer, which is global",
         ),
         (Op::AccessChain | Op::InBoundsAccessChain, &[base, ref indices @ ..]) => require(
             access_chain_fits(module, id, base, indices),
@@ -118,7 +125,8 @@ fn shuffle_fits(module: &Module, shuffle: Id, a: Id, b: Id) -> bool {
         _ => None,
     };
     let (Some(result), Some(first), Some(second)) = (vector(shuffle), vector(a), vector(b)) else {
-        return [shuffle, a, b].iter().any(|&value| is_unmodelled_composite(module, module[value].ty));
+        return [shuffle, a, b].iter().any(|&value| is_unmodelled_composite(module, module[value].ty))
+            && vector(shuffle).is_none_or(|(_, count)| count as usize == module.literals(shuffle).len());
     };
     let picks = module.literals(shuffle);
     result == (first.0, picks.len() as u32)

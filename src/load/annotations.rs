@@ -11,6 +11,7 @@ pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
     let mut splitter = Splitter::default();
     let mut group_uses = Vec::new();
     let mut ids = Ids::new();
+    let first_function = module.ids().find(|&id| module[id].op == Op::Function).unwrap_or(source.end());
     // Backwards, because each goes to the front of its target's list.
     for &offset in source.annotation_offsets.iter().rev() {
         let raw = RawInst::at(source.words, offset as usize)?;
@@ -25,6 +26,14 @@ pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
                 return Err(Error::malformed(raw.offset, "a decoration group cannot be applied to a group"));
             }
             group_uses.push((ids.clone(), splitter.literals.clone()));
+        } else if ids[1..]
+            .iter()
+            .any(|&operand| operand >= first_function || !is_declaration(module, operand))
+        {
+            return Err(Error::malformed(
+                raw.offset,
+                "a decoration's operand must be a module-level constant, type or variable",
+            ));
         } else {
             annotate(module, ids[0], syntax.op, &ids[1..], &splitter.literals);
         }
@@ -35,6 +44,13 @@ pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn is_declaration(module: &Module, id: Id) -> bool {
+    module[id].op.is_constant()
+        || module[id].op.is_type()
+        || module[id].is_variable()
+        || module[id].op == Op::Undef
 }
 
 fn apply_group(module: &mut Module, group: Id, target: Id, member: Option<u32>) {

@@ -24,18 +24,17 @@ const SUBGROUP_ROUNDS: usize = 4;
 
 /// Loads and optimizes a module, leaving it ready to emit.
 pub fn run<'a>(words: &'a [u32], options: &'a Options) -> Result<Pipeline<'a>> {
-    for is_cautious in [false, true] {
+    // Only these passes can call for a phi that SPIR-V cannot hold: of an opaque value, or with too many edges.
+    let risky = [Pass::Inline, Pass::Unroll, Pass::DeadBranches, Pass::Promote];
+    for without in [&[], &risky[..1], &risky[..3], &risky] {
         let mut pipeline = Pipeline::load(words, options)?;
-        if is_cautious {
-            // Only these passes make jumps that SPIR-V needs flags for.
-            pipeline.context.disable(&[Pass::Inline, Pass::Unroll, Pass::DeadBranches]);
-        }
+        pipeline.context.disable(without);
         pipeline.optimize()?;
         if pipeline.finish()? {
             return Ok(pipeline);
         }
     }
-    Err(Error::unsupported(0, "the control flow would need a phi of an opaque value"))
+    Err(Error::unsupported(0, "the control flow would need a phi that SPIR-V cannot hold"))
 }
 
 impl Pipeline<'_> {

@@ -17,3 +17,25 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     assert!(!matches!(error, Some(Error::Internal { .. })), "{error:?}");
 });
+
+// Changed bytes rarely get past the decoder. Changed ids, opcodes and instruction order do.
+libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let mut rng = fastrand::Rng::with_seed(seed.into());
+    let (words, _) = bytes[..size].as_chunks_mut::<4>();
+    let length = |start: usize| Some(u32::from_le_bytes(*words.get(start)?) as usize >> 16).filter(|it| (1..=words.len() - start).contains(it));
+    let first = length(5).map(|it| 5..5 + it);
+    let insts: Vec<_> = std::iter::successors(first, |inst| Some(inst.end..inst.end + length(inst.end)?)).collect();
+    if insts.len() < 2 || rng.u32(..5) == 0 {
+        return libfuzzer_sys::fuzzer_mutate(bytes, size, max_size);
+    }
+    let [a, b] = [(); 2].map(|()| insts[rng.usize(..insts.len())].clone());
+    match rng.u32(..8) {
+        0 => words[a.start] = [words[b.start][0], words[b.start][1], words[a.start][2], words[a.start][3]],
+        1 => words[a.start][0] = rng.u8(..),
+        2 if a.start < b.start => words[a.start..b.end].rotate_left(a.len()),
+        3 => words[2][0] = rng.u8(..),
+        _ if a.len() > 1 => words[rng.usize(a.start + 1..a.end)] = words[rng.usize(b)],
+        _ => {}
+    }
+    size
+});

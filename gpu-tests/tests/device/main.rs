@@ -1,6 +1,7 @@
 //! Everything that needs a device.
 
 mod folding;
+mod generated;
 mod resources;
 mod shaders;
 mod uniformity;

@@ -14,7 +14,13 @@ use crate::options::Assumption;
 
 type Stages = SmallVec<[ExecutionModel; 2]>;
 
-pub fn build(program: &Program, calls: &CallGraph, facts: &Facts, assumptions: &[Assumption], rejoins_maximally: bool) -> Graph {
+pub fn build(
+    program: &Program,
+    calls: &CallGraph,
+    facts: &Facts,
+    assumptions: &[Assumption],
+    rejoins_maximally: bool,
+) -> Graph {
     let module = &program.module;
     let mut graph = Graph::new();
     let mut stages = vec![Stages::new(); program.functions.len()];

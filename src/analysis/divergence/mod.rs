@@ -36,11 +36,22 @@ pub struct Divergence(Graph);
 
 impl Divergence {
     pub fn new(program: &Program, calls: &CallGraph, facts: &Facts, assumptions: &[Assumption]) -> Self {
-        Self::solve(builder::build(program, calls, facts, assumptions, reconverges_maximally(&program.module)))
+        Self::solve(builder::build(
+            program,
+            calls,
+            facts,
+            assumptions,
+            reconverges_maximally(&program.module),
+        ))
     }
 
     /// As if lanes ran the code before a `break` in their own trip, as waterfall loops expect. No pass may rely on it.
-    pub fn as_authors_expect(program: &Program, calls: &CallGraph, facts: &Facts, assumptions: &[Assumption]) -> Self {
+    pub fn as_authors_expect(
+        program: &Program,
+        calls: &CallGraph,
+        facts: &Facts,
+        assumptions: &[Assumption],
+    ) -> Self {
         Self::solve(builder::build(program, calls, facts, assumptions, true))
     }
 

@@ -6,9 +6,12 @@ mod shapes;
 use spirv::Op;
 
 use super::{Context, promote, spill, sweep};
-use crate::ir::{Flags, Function, Id, Inst, Module, Node, Region};
+use crate::ir::{Flags, Function, Id, IdMap, Inst, Module, Node, Region};
 
-/// Returns false if a value that cannot pass through a phi would have to.
+/// An instruction has at most 65,535 words, and a phi needs two for each edge.
+const MAX_PHI_EDGES: u32 = 32_766;
+
+/// Returns false if that would need a phi that SPIR-V cannot hold.
 pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
     shapes::repair(module, &mut function.body);
     let barriers = exits::find_barriers(module, &function.body);
@@ -20,11 +23,16 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
         promote::spills(module, function, context);
         sweep::run(module, function, context);
     }
+    let (mut edges, mut fits) = (IdMap::<u32>::default(), true);
     function.body.for_each_region_mut(&mut |region| {
+        if let Some(label) = module.target(region.end).filter(|&label| !module.args(label).is_empty()) {
+            edges[label] += 1;
+            fits &= edges[label] < MAX_PHI_EDGES;
+        }
         region.constructs_mut().for_each(|construct| shapes::write_block_as_switch(module, construct));
         hide_negative_indices(module, region);
     });
-    true
+    fits
 }
 
 /// A negative index is undefined behaviour only when reached, but a constant one is invalid anywhere.

@@ -2,12 +2,23 @@
 
 use spirv::Op;
 
-use crate::ir::{Construct, Id, Ids, Inst, Kind, Location, Module, Node, Region, Selector};
+use crate::ir::{Construct, Id, IdMap, Ids, Inst, Kind, Location, Module, Node, Region, Selector};
 
 pub fn repair(module: &mut Module, body: &mut Region) {
+    let mut jumps = IdMap::<usize>::default();
+    body.for_each_region(&mut |region| {
+        module.target(region.end).into_iter().for_each(|label| jumps[label] += 1)
+    });
     body.for_each_region_mut(&mut |region| {
         for construct in region.constructs_mut() {
+            let ends_at = |regions: &[Region], label| {
+                regions.iter().filter(|it| module.target(it.end) == Some(label)).count()
+            };
+            let is_only_from_end =
+                |pair: &[Region]| jumps[pair[1].label] == ends_at(&pair[..1], pair[1].label);
             match construct.kind {
+                Kind::If if jumps[construct.merge] == ends_at(&construct.regions, construct.merge) => {}
+                Kind::Switch if construct.regions.windows(2).all(is_only_from_end) => {}
                 Kind::If => construct
                     .regions
                     .iter_mut()

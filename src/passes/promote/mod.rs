@@ -137,7 +137,7 @@ impl Promoter<'_> {
     /// The promoted parts that a loop stores to and that are declared before it.
     fn assigned_in(&self, head: Id) -> Vec<usize> {
         let survey = self.survey;
-        let stores = &survey.stores[survey.loops[&head].stores.clone()];
+        let stores = &survey.loops[&head].stores;
         let mut pending: Vec<usize> =
             stores.iter().map(|&pointer| survey.locate(self.module, pointer).0).collect();
         let mut assigned = Vec::new();

@@ -40,8 +40,7 @@ pub struct Part {
 }
 
 pub struct Loop {
-    /// A range of [`Survey::stores`].
-    pub stores: Range<usize>,
+    pub stores: Vec<Pointer>,
     end: Time,
 }
 
@@ -57,8 +56,8 @@ pub struct Pointer {
 pub struct Survey {
     pub variables: Vec<Variable>,
     pub parts: Vec<Part>,
-    /// The pointer of each store, in program order.
-    pub stores: Vec<Pointer>,
+    /// The pointers that have been stored to.
+    stores: Vec<Pointer>,
     pub loops: FxHashMap<Id, Loop>,
     pointers: IdMap<Pointer>,
     paths: Vec<Id>,
@@ -146,14 +145,21 @@ impl Surveyor<'_> {
             construct.regions.iter().for_each(|region| self.region(region));
             if is_loop {
                 self.open_loops.pop();
-                self.survey.loops.insert(
-                    construct.head,
-                    Loop { stores: first_store..self.survey.stores.len(), end: self.time },
-                );
+                self.close_loop(construct.head, first_store);
             }
             self.time += 1;
         }
         self.escape_all(self.module.args(region.end));
+    }
+
+    /// Each path is kept once, so that nested loops do not repeat the work of the inner ones.
+    fn close_loop(&mut self, head: Id, first_store: usize) {
+        let survey = &mut self.survey;
+        let mut stores = survey.stores.split_off(first_store);
+        stores.sort_by_key(|&it| (it.variable, survey.path(it)));
+        stores.dedup_by_key(|&mut it| (it.variable, survey.path(it)));
+        survey.stores.extend_from_slice(&stores);
+        survey.loops.insert(head, Loop { stores, end: self.time });
     }
 
     fn inst(&mut self, id: Id) {

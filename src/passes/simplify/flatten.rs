@@ -153,8 +153,8 @@ impl Simplifier<'_> {
         let position = arm.nodes.iter().rposition(|node| !node.is_debug(self.module))?;
         let inner = arm.nodes[position].construct()?;
         let inner_arm = inner.only_arm(self.module)?;
-        let is_simple = self.module.target(arm.end) == Some(outer.merge)
-            && arm.count_jumps_to(self.module, outer.merge) == 1;
+        let is_simple =
+            self.module.target(arm.end) == Some(outer.merge) && self.jumps_to(outer.merge).len() == 2;
         if !is_simple || !self.may_run_always(outer, arm.nodes[..position].iter(), 1) {
             return None;
         }

@@ -69,18 +69,24 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn region(&mut self, region: &Region) {
+    /// Returns the region's size.
+    fn region(&mut self, region: &Region) -> usize {
+        let mut size = 1
+            + usize::from(region.entry.is_some())
+            + region.nodes.iter().filter(|node| !node.is_debug(self.module)).count();
         for construct in region.constructs() {
             let planned = self.plans.len();
-            construct.regions.iter().for_each(|inner| self.region(inner));
+            let inner_size = construct.regions.iter().map(|inner| self.region(inner)).sum();
             // An outer loop waits until its size is known.
             if construct.kind == Kind::Loop && self.plans.len() == planned {
-                self.consider(construct);
+                self.consider(construct, inner_size);
             }
+            size += inner_size;
         }
+        size
     }
 
-    fn consider(&mut self, construct: &Construct) {
+    fn consider(&mut self, construct: &Construct, size: usize) {
         let control = LoopControl::from_bits_truncate(self.module.literals(construct.head)[0]);
         let allowance = match self.context.options.goal {
             _ if control.contains(LoopControl::DONT_UNROLL) => return,
@@ -88,7 +94,7 @@ impl Planner<'_> {
             Goal::Speed if control.contains(LoopControl::UNROLL) => HINT_ALLOWANCE,
             Goal::Speed => TINY_ALLOWANCE,
         };
-        let size: usize = construct.regions.iter().map(|region| region.size(self.module)).sum();
+
         let copy_size = size.saturating_sub(CONTROL_SIZE).max(1);
         let Some(trips) = trips::count(self.module, construct, (size + allowance) / copy_size) else {
             return;

@@ -1,6 +1,6 @@
 //! Counts a loop's trips by running its counter.
 
-use crate::ir::{Construct, Id, Module, Node};
+use crate::ir::{Construct, Id, Module};
 use crate::passes::fold::Trip;
 
 #[derive(Clone, Copy)]
@@ -21,9 +21,12 @@ pub fn count(module: &Module, construct: &Construct, max_repeats: usize) -> Opti
         inner.regions.iter().any(|region| region.count_jumps_to(module, label) > 0)
     };
     // Every trip must pass the test, so it cannot come after a `continue`.
-    let early =
-        body.nodes.iter().filter_map(Node::construct).take_while(|inner| !jumps_to(inner, continuing.label));
-    early.chain(continuing.constructs()).find_map(|test| {
+    let may_be_skipped = |test: &Construct| {
+        let mut earlier = body.constructs().take_while(|inner| inner.head != test.head);
+        body.constructs().any(|inner| inner.head == test.head)
+            && earlier.any(|inner| jumps_to(inner, continuing.label))
+    };
+    body.constructs().chain(continuing.constructs()).find_map(|test| {
         let arm = test.only_arm(module)?;
         let exit = &test.regions[arm];
         if module.target(exit.end) != Some(construct.merge) || exit.constructs().next().is_some() {
@@ -32,7 +35,7 @@ pub fn count(module: &Module, construct: &Construct, max_repeats: usize) -> Opti
         let mut trip = Trip::new(module, body.label).after(body.entry);
         for repeats in 0..=max_repeats {
             if trip.condition(module.arg(test.head, 0))? == (arm == 0) {
-                return Some(Trips { repeats, test: test.head });
+                return (!may_be_skipped(test)).then_some(Trips { repeats, test: test.head });
             }
             trip = trip.after(continuing.end);
         }

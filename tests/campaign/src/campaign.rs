@@ -35,11 +35,16 @@ pub fn check_fully(words: &[u32], seed: u64) -> Result<()> {
 /// The smallest program found that fails as the seed's does.
 pub fn shrunk(seed: u64) -> Program {
     let program = generate::program(seed);
-    let runs_wrong = |program: &Program| judge::check(&lower::lower(program), &judge::input(seed), &judge::configurations(seed)).is_err_and(|it| !is_rejection(&it));
+    let runs_wrong = |program: &Program| {
+        judge::check(&lower::lower(program), &judge::input(seed), &judge::configurations(seed))
+            .is_err_and(|it| !is_rejection(&it))
+    };
     if runs_wrong(&program) {
         return shrink::shrink(program, runs_wrong);
     }
-    shrink::shrink(program, |program| check_fully(&lower::lower(program), seed).is_err_and(|it| !is_rejection(&it)))
+    shrink::shrink(program, |program| {
+        check_fully(&lower::lower(program), seed).is_err_and(|it| !is_rejection(&it))
+    })
 }
 
 /// Stops after the first batch that has a failure.
@@ -48,18 +53,27 @@ pub fn run(seeds: Range<u64>) -> Result<Tally> {
     for batch in seeds.collect::<Vec<_>>().chunks(BATCH) {
         let mut modules = Vec::new();
         for &seed in batch {
-            match judge::check(&lower::lower(&generate::program(seed)), &judge::input(seed), &judge::configurations(seed)) {
+            match judge::check(
+                &lower::lower(&generate::program(seed)),
+                &judge::input(seed),
+                &judge::configurations(seed),
+            ) {
                 Ok(outputs) => {
                     tally.programs += 1;
-                    outputs.iter().flat_map(|output| &output.changes).for_each(|(pass, _)| *tally.passes.entry(pass.name()).or_default() += 1);
+                    outputs
+                        .iter()
+                        .flat_map(|output| &output.changes)
+                        .for_each(|(pass, _)| *tally.passes.entry(pass.name()).or_default() += 1);
                     modules.extend(outputs.into_iter().map(|output| (seed, output.words)));
                 }
-                                Err(error) => tally.failures.push((seed, format!("{error:#}"))),
+                Err(error) => tally.failures.push((seed, format!("{error:#}"))),
             }
         }
         tally.outputs += modules.len();
         if tools::validate_all(modules.iter().map(|module| &module.1[..])).is_err() {
-            let faults = modules.iter().filter_map(|(seed, words)| Some((*seed, tools::validate(words, tools::DEFAULT_ENV).err()?.to_string())));
+            let faults = modules.iter().filter_map(|(seed, words)| {
+                Some((*seed, tools::validate(words, tools::DEFAULT_ENV).err()?.to_string()))
+            });
             tally.failures.extend(faults);
         }
         if !tally.failures.is_empty() {

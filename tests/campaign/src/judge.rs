@@ -33,11 +33,21 @@ pub fn configurations(seed: u64) -> [Options; 4] {
 
 /// Whatever the original defines, the other must match.
 pub fn refines(original: &Results, optimized: &Results) -> Result<()> {
-    let cells = |results: &Results| results.buffer.iter().map(|&word| Some(word)).chain(results.colors.iter().copied()).collect::<Vec<_>>();
+    let cells = |results: &Results| {
+        results
+            .buffer
+            .iter()
+            .map(|&word| Some(word))
+            .chain(results.colors.iter().copied())
+            .collect::<Vec<_>>()
+    };
     let (original, optimized) = (cells(original), cells(optimized));
     ensure!(original.len() == optimized.len(), "the outputs differ in size");
     for (position, (before, after)) in original.into_iter().zip(optimized).enumerate() {
-        ensure!(before == after || before == Some(UNDEFINED) && after.is_some(), "result {position} was {before:x?} and is {after:x?}");
+        ensure!(
+            before == after || before == Some(UNDEFINED) && after.is_some(),
+            "result {position} was {before:x?} and is {after:x?}"
+        );
     }
     Ok(())
 }

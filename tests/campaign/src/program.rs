@@ -51,7 +51,10 @@ pub enum Term {
     Derivative(Op),
     IsHelper,
     /// A value, and a variable passed by pointer.
-    Call { function: usize, by_pointer: u32 },
+    Call {
+        function: usize,
+        by_pointer: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +65,9 @@ pub enum Place {
     Element,
     Member(u32),
     /// One of the invocation's words of the output buffer, through either of two variables.
-    Output { view: usize },
+    Output {
+        view: usize,
+    },
     /// A fragment's colour; otherwise the Private variable.
     Color,
     /// What the function's pointer parameter points to.
@@ -88,13 +93,22 @@ pub enum Step {
     /// Both arms go through the third body before the merge.
     JoinBeforeMerge,
     /// A bit for each case that falls through, and the position of the default.
-    Switch { falls_through: u32, default: usize },
+    Switch {
+        falls_through: u32,
+        default: usize,
+    },
     /// The trip count; the body, and the code of the continue construct or before the exit.
-    Loop { form: LoopForm, is_hinted: bool },
+    Loop {
+        form: LoopForm,
+        is_hinted: bool,
+    },
     /// A loop of one block with phis.
     TightLoop(Place),
     /// Runs the body and leaves, if the condition holds.
-    Leave { exit: Exit, has_merge: bool },
+    Leave {
+        exit: Exit,
+        has_merge: bool,
+    },
     /// Leaves unless an index is in bounds, and then uses it.
     GuardThenIndex(Exit),
     /// A variable that is set, and later read, under the same condition.

@@ -29,13 +29,17 @@ fn is_due(countdown: &mut usize) -> bool {
 fn cut_body(body: &mut Vec<Stmt>, countdown: &mut usize) -> bool {
     for position in 0..body.len() {
         let is_selection = matches!(body[position].kind, Step::If);
-        let replacements = [Vec::new()].into_iter().chain(body[position].bodies.clone().into_iter().filter(|_| is_selection));
+        let replacements = [Vec::new()]
+            .into_iter()
+            .chain(body[position].bodies.clone().into_iter().filter(|_| is_selection));
         if let Some(replacement) = replacements.into_iter().find(|_| is_due(countdown)) {
             body.splice(position..=position, replacement);
             return true;
         }
         let Stmt { args, bodies, .. } = &mut body[position];
-        if bodies.iter_mut().any(|inner| cut_body(inner, countdown)) || args.iter_mut().any(|arg| cut_expr(arg, countdown)) {
+        if bodies.iter_mut().any(|inner| cut_body(inner, countdown))
+            || args.iter_mut().any(|arg| cut_expr(arg, countdown))
+        {
             return true;
         }
     }

@@ -15,7 +15,11 @@ const FLOATS: [f32; 8] = [0.0, -0.0, 1.0, -2.5, f32::INFINITY, f32::NAN, f32::MA
 /// The 64 lanes give the two inputs every pair of eight values.
 fn inputs(sort: Sort) -> [Expr; 2] {
     [(BitwiseAnd, 7), (ShiftRightLogical, 3)].map(|(op, operand)| {
-        let index = Expr::apply(Sort::Uint, op, vec![Expr::new(Sort::Uint, Term::Lane, vec![]), Expr::constant(Sort::Uint, operand)]);
+        let index = Expr::apply(
+            Sort::Uint,
+            op,
+            vec![Expr::new(Sort::Uint, Term::Lane, vec![]), Expr::constant(Sort::Uint, operand)],
+        );
         let word = Expr::new(Sort::Uint, Term::Input, vec![index]);
         match sort {
             Sort::Float => Expr::apply(sort, Bitcast, vec![word]),
@@ -32,13 +36,26 @@ fn check(expressions: Vec<Expr>, edges: [u32; 8], pass: Pass) -> Result<()> {
         let store = |(index, expr): (u32, &Expr)| {
             let word = match expr.sort {
                 Sort::Float => Expr::apply(Sort::Uint, Bitcast, vec![expr.clone()]),
-                Sort::Bool => Expr::apply(Sort::Uint, Select, vec![expr.clone(), Expr::constant(Sort::Uint, 5), Expr::constant(Sort::Uint, 9)]),
+                Sort::Bool => Expr::apply(
+                    Sort::Uint,
+                    Select,
+                    vec![expr.clone(), Expr::constant(Sort::Uint, 5), Expr::constant(Sort::Uint, 9)],
+                ),
                 _ => expr.clone(),
             };
-            Stmt { kind: Step::Assign(Place::Output { view: 0 }), args: vec![word, Expr::constant(Sort::Uint, index)], bodies: vec![] }
+            Stmt {
+                kind: Step::Assign(Place::Output { view: 0 }),
+                args: vec![word, Expr::constant(Sort::Uint, index)],
+                bodies: vec![],
+            }
         };
-        let program = Program { workgroup_size: 64, functions: vec![(0..).zip(group).map(store).collect()], ..Program::default() };
-        let outputs = judge::check(&lower::lower(&program), &input, &[Default::default()]).with_context(|| format!("{group:#?}"))?;
+        let program = Program {
+            workgroup_size: 64,
+            functions: vec![(0..).zip(group).map(store).collect()],
+            ..Program::default()
+        };
+        let outputs = judge::check(&lower::lower(&program), &input, &[Default::default()])
+            .with_context(|| format!("{group:#?}"))?;
         rewrites += outputs[0].changes.iter().filter(|change| change.0 == pass).count();
     }
     assert!(rewrites > 0, "{pass} never applied");
@@ -48,15 +65,19 @@ fn check(expressions: Vec<Expr>, edges: [u32; 8], pass: Pass) -> Result<()> {
 /// `outer(inner(x, a), b)` and `outer(b, inner(x, a))`, with the shorter forms.
 fn nestings(sort: Sort, unary: &[Term], binary: &[Op], constants: &[u32]) -> Vec<Expr> {
     let [x, y] = inputs(sort);
-    let leaves: Vec<Expr> = [x.clone(), y].into_iter().chain(constants.iter().map(|&bits| Expr::constant(sort, bits))).collect();
+    let leaves: Vec<Expr> =
+        [x.clone(), y].into_iter().chain(constants.iter().map(|&bits| Expr::constant(sort, bits))).collect();
     let wrap = |inner: &Expr, is_mirrored: bool| -> Vec<Expr> {
         let pairs = binary.iter().flat_map(|&op| leaves.iter().map(move |leaf| (op, leaf)));
-        let sides = pairs.flat_map(|(op, leaf)| [(op, inner, leaf), (op, leaf, inner)].into_iter().take(1 + usize::from(is_mirrored)));
+        let sides = pairs.flat_map(|(op, leaf)| {
+            [(op, inner, leaf), (op, leaf, inner)].into_iter().take(1 + usize::from(is_mirrored))
+        });
         let applied = sides.map(|(op, a, b)| Expr::apply(sort, op, vec![a.clone(), b.clone()]));
         applied.chain(unary.iter().map(|&term| Expr::new(sort, term, vec![inner.clone()]))).collect()
     };
     let is_unary = |expr: &Expr| expr.args.len() == 1;
-    let deeper: Vec<Expr> = wrap(&x, false).iter().flat_map(|inner| wrap(inner, is_unary(inner) || binary.len() < 6)).collect();
+    let deeper: Vec<Expr> =
+        wrap(&x, false).iter().flat_map(|inner| wrap(inner, is_unary(inner) || binary.len() < 6)).collect();
     [wrap(&x, true), deeper].concat()
 }
 
@@ -65,10 +86,18 @@ fn integer_rules() -> Result<()> {
     let unary = [Term::Apply(Not), Term::Apply(SNegate)];
     let mut all = nestings(Sort::Uint, &unary, &[IAdd, ISub, IMul], &[0, 1, 5, u32::MAX]);
     all.extend(nestings(Sort::Uint, &unary, &[BitwiseAnd, BitwiseOr, BitwiseXor], &[0, 0xff0, u32::MAX]));
-    all.extend(nestings(Sort::Uint, &[], &[ShiftLeftLogical, ShiftRightLogical, ShiftRightArithmetic, BitwiseAnd], &[0, 1, 16, 31]));
+    all.extend(nestings(
+        Sort::Uint,
+        &[],
+        &[ShiftLeftLogical, ShiftRightLogical, ShiftRightArithmetic, BitwiseAnd],
+        &[0, 1, 16, 31],
+    ));
     all.extend(nestings(Sort::Uint, &[], &[UDiv, UMod], &[1, 7]));
     let [x, _] = inputs(Sort::Uint);
-    all.extend([GlslStd450Op::UMin, GlslStd450Op::UMax].map(|op| Expr::new(Sort::Uint, Term::Extended(op), vec![x.clone(), x.clone()])));
+    all.extend(
+        [GlslStd450Op::UMin, GlslStd450Op::UMax]
+            .map(|op| Expr::new(Sort::Uint, Term::Extended(op), vec![x.clone(), x.clone()])),
+    );
     check(all, INTEGERS, Pass::SimplifyInteger)
 }
 
@@ -78,26 +107,56 @@ fn comparisons(sort: Sort, ops: std::ops::RangeInclusive<u32>, constant: u32) ->
     let [zero, other] = [0, constant].map(|bits| Expr::constant(sort, bits));
     let choice = Expr::apply(sort, Select, vec![condition, zero.clone(), other.clone()]);
     let pairs = [[&x, &x], [&x, &y], [&x, &zero], [&zero, &x], [&choice, &zero], [&other, &choice]];
-    let plain = ops.filter_map(Op::from_u32).flat_map(|op| pairs.map(|pair| Expr::apply(Sort::Bool, op, pair.map(Expr::clone).into())));
+    let plain = ops
+        .filter_map(Op::from_u32)
+        .flat_map(|op| pairs.map(|pair| Expr::apply(Sort::Bool, op, pair.map(Expr::clone).into())));
     plain.flat_map(|it| [Expr::apply(Sort::Bool, LogicalNot, vec![it.clone()]), it]).collect()
 }
 
 #[test]
 fn logic_rules() -> Result<()> {
-    let mut all = nestings(Sort::Bool, &[Term::Apply(LogicalNot)], &[LogicalAnd, LogicalOr, LogicalEqual, LogicalNotEqual], &[0, 1]);
+    let mut all = nestings(
+        Sort::Bool,
+        &[Term::Apply(LogicalNot)],
+        &[LogicalAnd, LogicalOr, LogicalEqual, LogicalNotEqual],
+        &[0, 1],
+    );
     let [p, q] = inputs(Sort::Bool);
     let nested = Expr::apply(Sort::Bool, Select, vec![p.clone(), q.clone(), Expr::constant(Sort::Bool, 0)]);
-    let parts = [Expr::apply(Sort::Bool, LogicalNot, vec![p.clone()]), p, q, nested, Expr::constant(Sort::Bool, 0), Expr::constant(Sort::Bool, 1)];
-    all.extend((0..parts.len().pow(3)).map(|it| Expr::apply(Sort::Bool, Select, [1, 6, 36].map(|place| parts[it / place % 6].clone()).into())));
+    let parts = [
+        Expr::apply(Sort::Bool, LogicalNot, vec![p.clone()]),
+        p,
+        q,
+        nested,
+        Expr::constant(Sort::Bool, 0),
+        Expr::constant(Sort::Bool, 1),
+    ];
+    all.extend((0..parts.len().pow(3)).map(|it| {
+        Expr::apply(Sort::Bool, Select, [1, 6, 36].map(|place| parts[it / place % 6].clone()).into())
+    }));
     all.extend(comparisons(Sort::Uint, IEqual as u32..=SLessThanEqual as u32, 7));
     check(all, INTEGERS, Pass::SimplifyLogic)?;
-    check(comparisons(Sort::Float, FOrdEqual as u32..=FUnordGreaterThanEqual as u32, f32::NAN.to_bits()), FLOATS.map(f32::to_bits), Pass::SimplifyLogic)
+    check(
+        comparisons(Sort::Float, FOrdEqual as u32..=FUnordGreaterThanEqual as u32, f32::NAN.to_bits()),
+        FLOATS.map(f32::to_bits),
+        Pass::SimplifyLogic,
+    )
 }
 
 #[test]
 fn float_rules() -> Result<()> {
-    let unary = [Term::Apply(FNegate), Term::Extended(GlslStd450Op::FAbs), Term::Extended(GlslStd450Op::Floor), Term::Extended(GlslStd450Op::Ceil)];
-    let mut all = nestings(Sort::Float, &unary, &[FAdd, FSub, FMul, FDiv], &[0.0, -0.0, 1.0, -1.0, 3.0].map(f32::to_bits));
+    let unary = [
+        Term::Apply(FNegate),
+        Term::Extended(GlslStd450Op::FAbs),
+        Term::Extended(GlslStd450Op::Floor),
+        Term::Extended(GlslStd450Op::Ceil),
+    ];
+    let mut all = nestings(
+        Sort::Float,
+        &unary,
+        &[FAdd, FSub, FMul, FDiv],
+        &[0.0, -0.0, 1.0, -1.0, 3.0].map(f32::to_bits),
+    );
     let negated = inputs(Sort::Float).map(|input| Expr::apply(Sort::Float, FNegate, vec![input]));
     all.extend([FAdd, FSub, FMul, FDiv].map(|op| Expr::apply(Sort::Float, op, negated.to_vec())));
     check(all, FLOATS.map(f32::to_bits), Pass::SimplifyFloat)

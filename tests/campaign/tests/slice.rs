@@ -12,7 +12,9 @@ fn a_thousand_programs_survive_every_pass() -> Result<()> {
     let tally = campaign::run(0..1000)?;
     assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
     // Floats have their own tests, and compacting is not counted.
-    let is_idle = |pass: &&Pass| !tally.passes.contains_key(pass.name()) && ![Pass::SimplifyFloat, Pass::CompactIds].contains(pass);
+    let is_idle = |pass: &&Pass| {
+        !tally.passes.contains_key(pass.name()) && ![Pass::SimplifyFloat, Pass::CompactIds].contains(pass)
+    };
     assert_eq!(Pass::ALL.iter().find(is_idle), None);
     Ok(())
 }
@@ -38,12 +40,23 @@ fn earlier_failures_stay_fixed() -> Result<()> {
 fn a_terminate_above_a_derivative_is_undefined_behaviour() {
     let lane = Expr::new(Sort::Uint, Term::Lane, vec![]);
     let derivative = Expr::new(Sort::Uint, Term::Derivative(Op::DPdxFine), vec![lane.clone()]);
-    let shade = Stmt { kind: Step::Assign(Place::Color), args: vec![derivative, lane.clone()], bodies: vec![] };
+    let shade =
+        Stmt { kind: Step::Assign(Place::Color), args: vec![derivative, lane.clone()], bodies: vec![] };
     let is_first = Expr::apply(Sort::Bool, Op::IEqual, vec![lane, Expr::constant(Sort::Uint, 0)]);
     let run = |exit, position| {
         let mut body = vec![shade.clone()];
-        body.insert(position, Stmt { kind: Step::Leave { exit, has_merge: true }, args: vec![is_first.clone()], bodies: vec![vec![]] });
-        execute::run(&lower::lower(&Program { is_fragment: true, functions: vec![body], ..Program::default() }), &judge::input(0))
+        body.insert(
+            position,
+            Stmt {
+                kind: Step::Leave { exit, has_merge: true },
+                args: vec![is_first.clone()],
+                bodies: vec![vec![]],
+            },
+        );
+        execute::run(
+            &lower::lower(&Program { is_fragment: true, functions: vec![body], ..Program::default() }),
+            &judge::input(0),
+        )
     };
     assert_eq!(run(Exit::Terminate, 1).unwrap().colors, run(Exit::Demote, 0).unwrap().colors);
     assert!(run(Exit::Terminate, 0).unwrap_err().to_string().contains("without its whole quad"));
@@ -52,7 +65,8 @@ fn a_terminate_above_a_derivative_is_undefined_behaviour() {
 #[test]
 fn shrinking_keeps_only_what_fails() {
     let has_loop = |program: &Program| format!("{program:?}").contains("Loop {");
-    let program = (0..).map(generate::program).find(|it| has_loop(it) && format!("{it:?}").len() > 20_000).unwrap();
+    let program =
+        (0..).map(generate::program).find(|it| has_loop(it) && format!("{it:?}").len() > 20_000).unwrap();
     let small = shrink::shrink(program, has_loop);
     assert!(has_loop(&small) && format!("{small:?}").len() < 1000, "{small:#?}");
 }

@@ -7,7 +7,7 @@ use spirv::{Decoration, FunctionControl, LoopControl, SelectionControl, StorageC
 /// Each shape, with a size at which a tenth of it is already measurable.
 pub const SHAPES: &[(&str, u32)] = &[
     ("branches", 80_000),
-    ("returns", 80_000),
+    ("returns", 30_000),
     ("loops", 40_000),
     ("calls", 80_000),
     ("chain", 40_000),
@@ -45,7 +45,9 @@ pub fn build(shape: &str, size: u32) -> Vec<u32> {
             writer.function(|it| (0..size).for_each(|_| it.call(callee)))
         }
         "chain" | "doubling" => (0..size).fold(writer.function(|it| it.mix(7)), |callee, step| {
-            writer.function(|it| (0..if shape == "chain" { 1 } else { 2 }).for_each(|_| (it.call(callee), it.mix(step)).0))
+            writer.function(|it| {
+                (0..if shape == "chain" { 1 } else { 2 }).for_each(|_| (it.call(callee), it.mix(step)).0)
+            })
         }),
         "variables" => writer.function(|it| it.variables(size)),
         "nesting" | "loop-nesting" => writer.function(|it| it.nest(size, shape != "nesting", 0)),
@@ -74,16 +76,21 @@ impl Writer {
         let block = builder.type_struct([uint]);
         builder.decorate(block, Decoration::Block, []);
         builder.member_decorate(block, 0, Decoration::Offset, [Operand::LiteralBit32(0)]);
-        let [cell, sum] = [(StorageClass::StorageBuffer, block), (StorageClass::Private, uint)].map(|(class, ty)| {
-            let pointer = builder.type_pointer(None, class, ty);
-            builder.variable(pointer, None, class, None)
-        });
-        [Decoration::DescriptorSet, Decoration::Binding].into_iter().for_each(|it| builder.decorate(cell, it, [Operand::LiteralBit32(0)]));
+        let [cell, sum] =
+            [(StorageClass::StorageBuffer, block), (StorageClass::Private, uint)].map(|(class, ty)| {
+                let pointer = builder.type_pointer(None, class, ty);
+                builder.variable(pointer, None, class, None)
+            });
+        [Decoration::DescriptorSet, Decoration::Binding]
+            .into_iter()
+            .for_each(|it| builder.decorate(cell, it, [Operand::LiteralBit32(0)]));
         // The builder searches for types from the start, so they come before the many constants.
         let void = builder.type_void();
         builder.type_function(void, []);
         builder.type_bool();
-        [StorageClass::StorageBuffer, StorageClass::Function].into_iter().for_each(|class| _ = builder.type_pointer(None, class, uint));
+        [StorageClass::StorageBuffer, StorageClass::Function]
+            .into_iter()
+            .for_each(|class| _ = builder.type_pointer(None, class, uint));
         Self { builder, uint, cell, sum }
     }
 
@@ -95,7 +102,8 @@ impl Writer {
         if variable != self.cell {
             return variable;
         }
-        let (ty, zero) = (self.builder.type_pointer(None, StorageClass::StorageBuffer, self.uint), self.constant(0));
+        let (ty, zero) =
+            (self.builder.type_pointer(None, StorageClass::StorageBuffer, self.uint), self.constant(0));
         self.builder.access_chain(ty, None, variable, [zero]).unwrap()
     }
 
@@ -189,7 +197,9 @@ impl Writer {
             self.builder.begin_block(Some(body)).unwrap();
             [header, continuing, merge]
         };
-        for [header, continuing, merge] in (first_step..first_step + depth).map(open).collect::<Vec<_>>().into_iter().rev() {
+        for [header, continuing, merge] in
+            (first_step..first_step + depth).map(open).collect::<Vec<_>>().into_iter().rev()
+        {
             self.mix(3);
             if loops {
                 self.jump_then_start(continuing, continuing);
@@ -201,7 +211,8 @@ impl Writer {
     /// All are alive at once, and each changes under a branch of its own.
     fn variables(&mut self, count: u32) {
         let ty = self.builder.type_pointer(None, StorageClass::Function, self.uint);
-        let variables: Vec<u32> = (0..count).map(|_| self.builder.variable(ty, None, StorageClass::Function, None)).collect();
+        let variables: Vec<u32> =
+            (0..count).map(|_| self.builder.variable(ty, None, StorageClass::Function, None)).collect();
         for (step, &variable) in (0..).zip(&variables) {
             let sum = self.load(self.sum);
             self.store(variable, sum);
@@ -219,7 +230,8 @@ impl Writer {
 
     fn switch(&mut self, cases: u32) {
         let (selector, merge) = (self.load(self.sum), self.builder.id());
-        let labels: Vec<(Operand, u32)> = (0..cases).map(|case| (Operand::LiteralBit32(case), self.builder.id())).collect();
+        let labels: Vec<(Operand, u32)> =
+            (0..cases).map(|case| (Operand::LiteralBit32(case), self.builder.id())).collect();
         self.builder.selection_merge(merge, SelectionControl::NONE).unwrap();
         self.builder.switch(selector, merge, labels.clone()).unwrap();
         for (step, (_, label)) in (0..).zip(labels) {
@@ -233,7 +245,8 @@ impl Writer {
     fn array(&mut self, length: u32) {
         let size = self.constant(length);
         let array = self.builder.type_array(self.uint, size);
-        let [whole, element] = [array, self.uint].map(|ty| self.builder.type_pointer(None, StorageClass::Function, ty));
+        let [whole, element] =
+            [array, self.uint].map(|ty| self.builder.type_pointer(None, StorageClass::Function, ty));
         let variable = self.builder.variable(whole, None, StorageClass::Function, None);
         for step in 0..2 * length {
             let index = self.constant(step % length);

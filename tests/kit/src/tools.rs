@@ -54,7 +54,9 @@ pub fn validate(words: &[u32], env: &str) -> Result<()> {
 
 pub fn validate_all<'a>(modules: impl Iterator<Item = &'a [u32]>) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    modules.enumerate().try_for_each(|(number, words)| write_words(&folder.path().join(format!("{number}.spv")), words))?;
+    modules
+        .enumerate()
+        .try_for_each(|(number, words)| write_words(&folder.path().join(format!("{number}.spv")), words))?;
     run(Command::new("spirv-val").args(["--target-env", DEFAULT_ENV]).arg(folder.path())).map(drop)
 }
 

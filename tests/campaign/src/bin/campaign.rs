@@ -25,8 +25,12 @@ fn main() -> Result<()> {
     tally.failures.iter().for_each(|(seed, why)| println!("seed {seed}: {why}"));
     if let (Some(folder), Some((seed, _))) = (&args.keep, tally.failures.first()) {
         let program = campaign::shrunk(*seed);
-        let (env, listing) = (if program.is_old { "spv1.3" } else { "spv1.5" }, tools::disassemble(&lower::lower(&program))?);
-        std::fs::write(folder.join(format!("{seed}.spvasm")), format!("; seed: {seed}\n; env: {env}\n{listing}"))?;
+        let (env, listing) =
+            (if program.is_old { "spv1.3" } else { "spv1.5" }, tools::disassemble(&lower::lower(&program))?);
+        std::fs::write(
+            folder.join(format!("{seed}.spvasm")),
+            format!("; seed: {seed}\n; env: {env}\n{listing}"),
+        )?;
     }
     ensure!(tally.failures.is_empty(), "{} failures", tally.failures.len());
     Ok(())

@@ -80,8 +80,15 @@ impl Machine<'_> {
     fn phis(&mut self, phis: &[Inst], mask: Mask) {
         let mut values = Vec::new();
         for (phi, lane) in phis.iter().flat_map(|phi| lanes_of(mask).map(move |lane| (phi, lane))) {
-            let source = phi.args.chunks(2).find(|pair| pair[1] == self.flow.came_from[lane]).expect("the module is valid")[0];
-            values.extend((0..self.widths[phi.id]).map(|component| (phi.id, component, lane, self.get(source, component, lane))));
+            let source = phi
+                .args
+                .chunks(2)
+                .find(|pair| pair[1] == self.flow.came_from[lane])
+                .expect("the module is valid")[0];
+            values.extend(
+                (0..self.widths[phi.id])
+                    .map(|component| (phi.id, component, lane, self.get(source, component, lane))),
+            );
         }
         values.into_iter().for_each(|(id, component, lane, value)| self.set(id, component, lane, value));
     }
@@ -101,7 +108,11 @@ impl Machine<'_> {
         match end.op {
             Some(Op::Branch) => return Ok((end.args[0], mask)),
             Some(Op::BranchConditional | Op::Switch) => {
-                return self.branch(end, code.last().filter(|inst| inst.op == Some(Op::SelectionMerge)).map(|inst| inst.args[0]), mask);
+                return self.branch(
+                    end,
+                    code.last().filter(|inst| inst.op == Some(Op::SelectionMerge)).map(|inst| inst.args[0]),
+                    mask,
+                );
             }
             Some(Op::ReturnValue) => self.copy(self.flow.calls[self.flow.calls.len() - 1], end.args[0], mask),
             Some(Op::Return) => {}
@@ -118,13 +129,23 @@ impl Machine<'_> {
         for lane in lanes_of(mask) {
             let value = self.get(end.args[0], 0, lane);
             ensure!(value != UNDEFINED, "a branch depends on an undefined value");
-            let case = || end.args[2..].iter().step_by(2).position(|&it| it as u64 == value).map_or(0, |position| position + 1);
+            let case = || {
+                end.args[2..]
+                    .iter()
+                    .step_by(2)
+                    .position(|&it| it as u64 == value)
+                    .map_or(0, |position| position + 1)
+            };
             targets[if is_switch { case() } else { usize::from(value == 0) }].1 |= 1 << lane;
         }
         merge.inspect(|&merge| self.open(merge));
         if is_switch {
             // Lanes that fall through join those of the next case.
-            let mut cases: Vec<usize> = targets.iter().map(|target| target.0).filter(|&label| self.flow.waiting[label].is_none()).collect();
+            let mut cases: Vec<usize> = targets
+                .iter()
+                .map(|target| target.0)
+                .filter(|&label| self.flow.waiting[label].is_none())
+                .collect();
             cases.sort_by_key(|&label| self.code.order[label]);
             cases.iter().for_each(|&label| self.open(label));
             targets.drain(..).try_for_each(|(label, lanes)| self.run_from(label, lanes))?;

@@ -17,14 +17,27 @@ impl Machine<'_> {
         match op {
             ControlBarrier => ensure!(mask == self.everyone(), "some invocations skip a barrier"),
             DemoteToHelperInvocation => self.helpers |= mask,
-            IsHelperInvocationEXT => self.fill(inst.id, mask, |this, _, lane| (this.helpers >> lane & 1) as u64),
+            IsHelperInvocationEXT => {
+                self.fill(inst.id, mask, |this, _, lane| (this.helpers >> lane & 1) as u64)
+            }
             DPdxFine | DPdyFine | GroupNonUniformQuadSwap => {
-                ensure!(lanes_of(mask).all(|lane| run_around(lane, 4) & !mask == 0), "Op{op:?} runs without its whole quad");
+                ensure!(
+                    lanes_of(mask).all(|lane| run_around(lane, 4) & !mask == 0),
+                    "Op{op:?} runs without its whole quad"
+                );
                 self.fill(inst.id, mask, |this, _, lane| this.within_quad(op, inst, lane));
             }
             _ if (GroupNonUniformElect..=GroupNonUniformLogicalXor).contains(&op) => {
-                for (component, lane) in (0..self.widths[inst.id]).flat_map(|component| lanes_of(mask).map(move |lane| (component, lane))) {
-                    let value = self.within_subgroup(op, &inst.args[1..], component, lane, mask & run_around(lane, self.subgroup_size))?;
+                for (component, lane) in (0..self.widths[inst.id])
+                    .flat_map(|component| lanes_of(mask).map(move |lane| (component, lane)))
+                {
+                    let value = self.within_subgroup(
+                        op,
+                        &inst.args[1..],
+                        component,
+                        lane,
+                        mask & run_around(lane, self.subgroup_size),
+                    )?;
                     self.set(inst.id, component, lane, value.unwrap_or(UNDEFINED));
                 }
             }
@@ -45,12 +58,25 @@ impl Machine<'_> {
     }
 
     /// `args` follow the scope. The result is `None` if it is undefined.
-    fn within_subgroup(&self, op: Op, args: &[usize], component: usize, lane: usize, active: Mask) -> Result<Option<u64>> {
+    fn within_subgroup(
+        &self,
+        op: Op,
+        args: &[usize],
+        component: usize,
+        lane: usize,
+        active: Mask,
+    ) -> Result<Option<u64>> {
         use Op::*;
-        let (start, first) = (lane / self.subgroup_size * self.subgroup_size, active.trailing_zeros() as usize);
-        let value = |id, component, lane| Some(self.get(id, component, lane)).filter(|&value| value != UNDEFINED);
-        let ballot = |id| (0..4).try_fold(0, |bits, word| Some(bits | Mask::from(value(id, word, lane)?) << (32 * word)));
-        let over = |lanes: Mask, id, initial, combine: fn(u64, u64) -> u64| lanes_of(lanes).try_fold(initial, |all, it| Some(combine(all, value(id, component, it)?)));
+        let (start, first) =
+            (lane / self.subgroup_size * self.subgroup_size, active.trailing_zeros() as usize);
+        let value =
+            |id, component, lane| Some(self.get(id, component, lane)).filter(|&value| value != UNDEFINED);
+        let ballot = |id| {
+            (0..4).try_fold(0, |bits, word| Some(bits | Mask::from(value(id, word, lane)?) << (32 * word)))
+        };
+        let over = |lanes: Mask, id, initial, combine: fn(u64, u64) -> u64| {
+            lanes_of(lanes).try_fold(initial, |all, it| Some(combine(all, value(id, component, it)?)))
+        };
         let before = (1 << lane) - 1;
         let counted = || match GroupOperation::from_u32(args[0] as u32) {
             Some(GroupOperation::ExclusiveScan) => before,
@@ -63,16 +89,24 @@ impl Machine<'_> {
             GroupNonUniformElect => Some((lane == first).into()),
             GroupNonUniformAll => over(active, args[0], 1, |a, b| a & b),
             GroupNonUniformAny => over(active, args[0], 0, |a, b| a | b),
-            GroupNonUniformAllEqual => over(active, args[0], 0, u64::max).zip(over(active, args[0], UNDEFINED, u64::min)).map(|(a, b)| (a == b).into()),
+            GroupNonUniformAllEqual => over(active, args[0], 0, u64::max)
+                .zip(over(active, args[0], UNDEFINED, u64::min))
+                .map(|(a, b)| (a == b).into()),
             GroupNonUniformBroadcastFirst => value(args[0], component, first),
-            GroupNonUniformShuffle => value(args[1], 0, lane).map(|it| start + it as usize).filter(|&it| it < 128 && active >> it & 1 == 1).and_then(|it| value(args[0], component, it)),
+            GroupNonUniformShuffle => value(args[1], 0, lane)
+                .map(|it| start + it as usize)
+                .filter(|&it| it < 128 && active >> it & 1 == 1)
+                .and_then(|it| value(args[0], component, it)),
             GroupNonUniformBallot => {
-                let bits = lanes_of(active).try_fold(0, |bits, it| Some(bits | Mask::from(value(args[0], 0, it)?) << (it - start)));
+                let bits = lanes_of(active)
+                    .try_fold(0, |bits, it| Some(bits | Mask::from(value(args[0], 0, it)?) << (it - start)));
                 bits.map(|bits| u64::from((bits >> (32 * component)) as u32))
             }
             GroupNonUniformInverseBallot => ballot(args[0]).map(|bits| (bits >> (lane - start) & 1) as u64),
             GroupNonUniformBallotFindMSB => ballot(args[0]).and_then(Mask::checked_ilog2).map(u64::from),
-            GroupNonUniformBallotBitCount => ballot(args[1]).map(|bits| (bits << start & counted()).count_ones().into()),
+            GroupNonUniformBallotBitCount => {
+                ballot(args[1]).map(|bits| (bits << start & counted()).count_ones().into())
+            }
             GroupNonUniformIAdd => reduce(0, |a, b| (a + b) & 0xffff_ffff),
             GroupNonUniformUMin => reduce(0xffff_ffff, u64::min),
             GroupNonUniformUMax => reduce(0, u64::max),

@@ -111,27 +111,49 @@ pub fn run(words: &[u32], input: &Input) -> Result<Results> {
     let (helpers, size) = (if is_fragment { input.helpers } else { 0 }, code.definitions.len());
     let (offsets, widths, flow) = (vec![0; size], vec![0; size], flow::State::new(size));
     let subgroup_size = input.subgroup_size;
-    let mut machine = Machine { code: &code, lanes, subgroup_size, offsets, widths, registers: Vec::new(), memory, device_end, helpers, ended: 0, flow };
+    let mut machine = Machine {
+        code: &code,
+        lanes,
+        subgroup_size,
+        offsets,
+        widths,
+        registers: Vec::new(),
+        memory,
+        device_end,
+        helpers,
+        ended: 0,
+        flow,
+    };
     let color = machine.declare_all(&module)?;
     machine.call(Inst::new(&module.entry_points[0]).args[1], machine.everyone())?;
     let is_kept = |lane: usize| (machine.helpers | machine.ended) >> lane & 1 == 0;
-    let colors = color.iter().flat_map(|&start| (0..lanes).map(move |lane| (start, lane))).map(|(start, lane)| is_kept(lane).then(|| machine.memory[start + lane]));
+    let colors = color
+        .iter()
+        .flat_map(|&start| (0..lanes).map(move |lane| (start, lane)))
+        .map(|(start, lane)| is_kept(lane).then(|| machine.memory[start + lane]));
     Ok(Results { buffer: machine.memory[..device_end].to_vec(), colors: colors.collect() })
 }
 
 impl Code {
     fn new(module: &Module, bound: usize) -> Self {
-        let mut code = Self { definitions: vec![Inst::default(); bound], blocks: vec![Vec::new(); bound], order: vec![0; bound], entries: vec![Vec::new(); bound] };
+        let mut code = Self {
+            definitions: vec![Inst::default(); bound],
+            blocks: vec![Vec::new(); bound],
+            order: vec![0; bound],
+            entries: vec![Vec::new(); bound],
+        };
         for inst in module.all_inst_iter().filter(|inst| inst.result_id.is_some()).map(Inst::new) {
             let id = inst.id;
             code.definitions[id] = inst;
         }
         for function in &module.functions {
             let first = function.parameters.iter().chain(&function.blocks[0].label);
-            code.entries[function.def_id().unwrap_or(0) as usize] = first.map(|inst| Inst::new(inst).id).collect();
+            code.entries[function.def_id().unwrap_or(0) as usize] =
+                first.map(|inst| Inst::new(inst).id).collect();
             for (position, block) in function.blocks.iter().enumerate() {
                 let label = block.label_id().unwrap_or(0) as usize;
-                (code.blocks[label], code.order[label]) = (block.instructions.iter().map(Inst::new).collect(), position);
+                (code.blocks[label], code.order[label]) =
+                    (block.instructions.iter().map(Inst::new).collect(), position);
             }
         }
         code
@@ -164,7 +186,9 @@ impl Code {
         let Inst { op, args, .. } = &self.definitions[ty];
         match op {
             _ if index >= self.length(ty) => bail!("index {index} is out of bounds"),
-            Some(Op::TypeStruct) => Ok((args[index], args[..index].iter().map(|&member| self.width(member)).sum())),
+            Some(Op::TypeStruct) => {
+                Ok((args[index], args[..index].iter().map(|&member| self.width(member)).sum()))
+            }
             _ => Ok((args[0], index * self.width(args[0]))),
         }
     }
@@ -198,19 +222,30 @@ impl Machine<'_> {
             let start = self.allocate(module, variable);
             color = color.or((variable.args[0] == StorageClass::Output as usize).then_some(start));
         }
-        module.types_global_values.iter().map(Inst::new).filter(|inst| inst.ty != 0).try_for_each(|inst| self.execute(&inst, self.everyone()))?;
+        module
+            .types_global_values
+            .iter()
+            .map(Inst::new)
+            .filter(|inst| inst.ty != 0)
+            .try_for_each(|inst| self.execute(&inst, self.everyone()))?;
         Ok(color)
     }
 
     fn allocate(&mut self, module: &Module, variable: &Inst) -> usize {
         let decoration = |wanted: Decoration| {
-            let is_wanted = |inst: &&Instruction| inst.operands[..2] == [Operand::IdRef(variable.id as u32), wanted.into()];
+            let is_wanted = |inst: &&Instruction| {
+                inst.operands[..2] == [Operand::IdRef(variable.id as u32), wanted.into()]
+            };
             module.annotations.iter().find(is_wanted).map(|inst| inst.operands[2].clone())
         };
         let (width, end) = (self.code.width(self.code.definitions[variable.ty].args[1]), self.memory.len());
         let class = StorageClass::from_u32(variable.args[0] as u32);
         let (start, stride) = match class {
-            Some(StorageClass::StorageBuffer) if decoration(Decoration::Binding) == Some(INPUT_BINDING.into()) => (self.device_end + WIDTH as usize, 0),
+            Some(StorageClass::StorageBuffer)
+                if decoration(Decoration::Binding) == Some(INPUT_BINDING.into()) =>
+            {
+                (self.device_end + WIDTH as usize, 0)
+            }
             Some(StorageClass::StorageBuffer) => (0, 0),
             Some(StorageClass::PushConstant) => (self.device_end, 0),
             Some(StorageClass::Workgroup) => (end, 0),

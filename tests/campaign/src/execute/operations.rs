@@ -20,12 +20,19 @@ impl Machine<'_> {
 
     /// Reads components from `parts` laid end to end.
     fn gather(&mut self, id: usize, mask: Mask, parts: &[usize], pick: impl Fn(usize) -> usize) {
-        let sources: Vec<_> = parts.iter().flat_map(|&part| (0..self.widths[part]).map(move |component| (part, component))).collect();
-        self.fill(id, mask, |this, component, lane| sources.get(pick(component)).map_or(UNDEFINED, |&(part, own)| this.get(part, own, lane)));
+        let sources: Vec<_> = parts
+            .iter()
+            .flat_map(|&part| (0..self.widths[part]).map(move |component| (part, component)))
+            .collect();
+        self.fill(id, mask, |this, component, lane| {
+            sources.get(pick(component)).map_or(UNDEFINED, |&(part, own)| this.get(part, own, lane))
+        });
     }
 
     fn offset(&self, value: usize, path: &[usize]) -> Result<usize> {
-        let step = |(ty, before), &index| self.code.member(ty, index).map(|(member, offset)| (member, before + offset));
+        let step = |(ty, before), &index| {
+            self.code.member(ty, index).map(|(member, offset)| (member, before + offset))
+        };
         Ok(path.iter().try_fold((self.code.definitions[value].ty, 0), step)?.1)
     }
 
@@ -53,12 +60,20 @@ impl Machine<'_> {
         let (Some(op), id, args) = (inst.op, inst.id, &inst.args[..]) else { return Ok(()) };
         match (op, args) {
             (SelectionMerge | LoopMerge | Undef, _) => {}
-            (Variable, &[_, initial]) => self.store(id, mask, |this, component, lane| this.get(initial, component, lane)),
-            (Variable, &[class]) if class == spirv::StorageClass::Function as usize => self.store(id, mask, |_, _, _| UNDEFINED),
+            (Variable, &[_, initial]) => {
+                self.store(id, mask, |this, component, lane| this.get(initial, component, lane))
+            }
+            (Variable, &[class]) if class == spirv::StorageClass::Function as usize => {
+                self.store(id, mask, |_, _, _| UNDEFINED)
+            }
             (Variable, _) => {}
             (Constant, &[bits]) => self.fill(id, mask, |_, _, _| bits as u64),
-            (ConstantTrue | ConstantFalse | ConstantNull, _) => self.fill(id, mask, |_, _, _| (op == ConstantTrue).into()),
-            (ConstantComposite | CompositeConstruct | CopyObject, parts) => self.gather(id, mask, parts, |component| component),
+            (ConstantTrue | ConstantFalse | ConstantNull, _) => {
+                self.fill(id, mask, |_, _, _| (op == ConstantTrue).into())
+            }
+            (ConstantComposite | CompositeConstruct | CopyObject, parts) => {
+                self.gather(id, mask, parts, |component| component)
+            }
             (VectorShuffle, _) => self.gather(id, mask, &args[..2], |component| args[2 + component]),
             (CompositeExtract, _) => {
                 let offset = self.offset(args[0], &args[1..])?;
@@ -66,35 +81,58 @@ impl Machine<'_> {
             }
             (CompositeInsert, _) => {
                 let (offset, width) = (self.offset(args[1], &args[2..])?, self.widths[args[0]]);
-                self.gather(id, mask, &args[..2], |it| if (offset..offset + width).contains(&it) { it - offset } else { width + it });
+                self.gather(id, mask, &args[..2], |it| {
+                    if (offset..offset + width).contains(&it) { it - offset } else { width + it }
+                });
             }
             (VectorExtractDynamic | VectorInsertDynamic, &[vector, .., index]) => {
-                ensure!(lanes_of(mask).all(|lane| self.get(index, 0, lane) < self.widths[vector] as u64), "a component is out of bounds");
+                ensure!(
+                    lanes_of(mask).all(|lane| self.get(index, 0, lane) < self.widths[vector] as u64),
+                    "a component is out of bounds"
+                );
                 self.fill(id, mask, |this, component, lane| match this.get(index, 0, lane) as usize {
                     picked if op == VectorExtractDynamic => this.get(vector, picked, lane),
                     picked => this.get(args[usize::from(picked == component)], component, lane),
                 });
             }
-            (Select, &[condition, yes, no]) => self.fill(id, mask, |this, component, lane| match this.get(condition, component, lane) {
-                UNDEFINED => UNDEFINED,
-                value => this.get(if value == 1 { yes } else { no }, component, lane),
-            }),
+            (Select, &[condition, yes, no]) => {
+                self.fill(id, mask, |this, component, lane| match this.get(condition, component, lane) {
+                    UNDEFINED => UNDEFINED,
+                    value => this.get(if value == 1 { yes } else { no }, component, lane),
+                })
+            }
             (AccessChain, _) => lanes_of(mask).try_for_each(|lane| self.access_chain(inst, lane))?,
-            (Load, &[pointer]) => self.fill(id, mask, |this, component, lane| this.load(pointer, component, lane)),
-            (Store, &[pointer, value]) => self.store(pointer, mask, |this, component, lane| this.get(value, component, lane)),
-            (CopyMemory, &[to, from]) => self.store(to, mask, |this, component, lane| this.load(from, component, lane)),
-            (AtomicIAdd, &[pointer, .., value]) => self.store(pointer, mask, |this, _, lane| match [this.load(pointer, 0, lane), this.get(value, 0, lane)] {
-                [UNDEFINED, _] | [_, UNDEFINED] => UNDEFINED,
-                [a, b] => (a + b) & 0xffff_ffff,
+            (Load, &[pointer]) => {
+                self.fill(id, mask, |this, component, lane| this.load(pointer, component, lane))
+            }
+            (Store, &[pointer, value]) => {
+                self.store(pointer, mask, |this, component, lane| this.get(value, component, lane))
+            }
+            (CopyMemory, &[to, from]) => {
+                self.store(to, mask, |this, component, lane| this.load(from, component, lane))
+            }
+            (AtomicIAdd, &[pointer, .., value]) => self.store(pointer, mask, |this, _, lane| {
+                match [this.load(pointer, 0, lane), this.get(value, 0, lane)] {
+                    [UNDEFINED, _] | [_, UNDEFINED] => UNDEFINED,
+                    [a, b] => (a + b) & 0xffff_ffff,
+                }
             }),
             (FunctionCall, _) => self.call_with(inst, mask)?,
-            (ExtInst, [_, number, operands @ ..]) => self.arithmetic(id, mask, operands, |a, b| extended(*number, a, b))?,
+            (ExtInst, [_, number, operands @ ..]) => {
+                self.arithmetic(id, mask, operands, |a, b| extended(*number, a, b))?
+            }
             _ if self.cross_lane(op, inst, mask)? => {}
-            (Bitcast, &[value]) if self.code.definitions[self.code.definitions[value].ty].op == Some(TypeFloat) => {
+            (Bitcast, &[value])
+                if self.code.definitions[self.code.definitions[value].ty].op == Some(TypeFloat) =>
+            {
                 // Which NaN an operation gives is the device's choice.
                 self.arithmetic(id, mask, args, |a, _| Ok(if f32::from_bits(a).is_nan() { NAN } else { a }))?;
             }
-            (UDiv | UMod, &[_, divisor]) if (0..self.widths[id]).any(|it| lanes_of(mask).any(|lane| matches!(self.get(divisor, it, lane), 0 | UNDEFINED))) => {
+            (UDiv | UMod, &[_, divisor])
+                if (0..self.widths[id]).any(|it| {
+                    lanes_of(mask).any(|lane| matches!(self.get(divisor, it, lane), 0 | UNDEFINED))
+                }) =>
+            {
                 bail!("a divisor is zero or undefined")
             }
             _ => self.arithmetic(id, mask, args, |a, b| core(op, a, b))?,
@@ -113,11 +151,27 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn arithmetic(&mut self, id: usize, mask: Mask, operands: &[usize], apply: impl Fn(u32, u32) -> Result<u32>) -> Result<()> {
+    fn arithmetic(
+        &mut self,
+        id: usize,
+        mask: Mask,
+        operands: &[usize],
+        apply: impl Fn(u32, u32) -> Result<u32>,
+    ) -> Result<()> {
         for component in 0..self.widths[id] {
             for lane in lanes_of(mask) {
-                let [a, b] = [operands[0], operands[operands.len() - 1]].map(|operand| self.get(operand, component, lane));
-                self.set(id, component, lane, if a == UNDEFINED || b == UNDEFINED { UNDEFINED } else { apply(a as u32, b as u32)?.into() });
+                let [a, b] = [operands[0], operands[operands.len() - 1]]
+                    .map(|operand| self.get(operand, component, lane));
+                self.set(
+                    id,
+                    component,
+                    lane,
+                    if a == UNDEFINED || b == UNDEFINED {
+                        UNDEFINED
+                    } else {
+                        apply(a as u32, b as u32)?.into()
+                    },
+                );
             }
         }
         Ok(())
@@ -156,7 +210,12 @@ fn core(op: Op, a: u32, b: u32) -> Result<u32> {
     })
 }
 
-fn compare(op: Op, unsigned: std::cmp::Ordering, signed: std::cmp::Ordering, float: Option<std::cmp::Ordering>) -> Result<bool> {
+fn compare(
+    op: Op,
+    unsigned: std::cmp::Ordering,
+    signed: std::cmp::Ordering,
+    float: Option<std::cmp::Ordering>,
+) -> Result<bool> {
     use Op::*;
     let order = match op {
         SLessThan | SLessThanEqual | SGreaterThan | SGreaterThanEqual => signed,
@@ -171,7 +230,9 @@ fn compare(op: Op, unsigned: std::cmp::Ordering, signed: std::cmp::Ordering, flo
         ULessThan | SLessThan | FOrdLessThan | FUnordLessThan => order.is_lt(),
         ULessThanEqual | SLessThanEqual | FOrdLessThanEqual | FUnordLessThanEqual => order.is_le(),
         UGreaterThan | SGreaterThan | FOrdGreaterThan | FUnordGreaterThan => order.is_gt(),
-        UGreaterThanEqual | SGreaterThanEqual | FOrdGreaterThanEqual | FUnordGreaterThanEqual => order.is_ge(),
+        UGreaterThanEqual | SGreaterThanEqual | FOrdGreaterThanEqual | FUnordGreaterThanEqual => {
+            order.is_ge()
+        }
         _ => bail!("the executor does not know Op{op:?}"),
     })
 }

@@ -66,7 +66,8 @@ impl Lowering<'_> {
                     invocation = self.op(Op::IAdd, Sort::Uint, &[first, invocation]);
                 }
                 let operands = [self.with_constant(Op::IMul, invocation, WIDTH), masked(self)];
-                let path = [self.globals.outputs[view], self.uint(1), self.op(Op::IAdd, Sort::Uint, &operands)];
+                let path =
+                    [self.globals.outputs[view], self.uint(1), self.op(Op::IAdd, Sort::Uint, &operands)];
                 return self.chain(StorageClass::StorageBuffer, &path);
             }
         };
@@ -97,7 +98,17 @@ impl Lowering<'_> {
     pub(super) fn branch(&mut self, condition: u32) -> [u32; 3] {
         let labels = [(); 3].map(|()| self.builder.id());
         let control = if labels[0] % 11 == 0 { SelectionControl::FLATTEN } else { SelectionControl::NONE };
-        self.builder.insert_into_block(rspirv::dr::InsertPoint::End, super::Instruction::new(Op::SelectionMerge, None, None, vec![Operand::IdRef(labels[2]), control.into()])).unwrap();
+        self.builder
+            .insert_into_block(
+                rspirv::dr::InsertPoint::End,
+                super::Instruction::new(
+                    Op::SelectionMerge,
+                    None,
+                    None,
+                    vec![Operand::IdRef(labels[2]), control.into()],
+                ),
+            )
+            .unwrap();
         self.effect(Op::BranchConditional, &[condition, labels[0], labels[1]]);
         labels
     }
@@ -122,7 +133,9 @@ impl Lowering<'_> {
         }
         let args: Vec<u32> = expr.args.iter().map(|arg| self.expr(arg)).collect();
         let (ty, zero) = (self.ty(sort), self.uint(0));
-        let with_literals = |literals: &[u32]| ids(&args).into_iter().chain(literals.iter().map(|&it| Operand::LiteralBit32(it))).collect();
+        let with_literals = |literals: &[u32]| {
+            ids(&args).into_iter().chain(literals.iter().map(|&it| Operand::LiteralBit32(it))).collect()
+        };
         let loops: Vec<[u32; 3]> = self.targets.iter().rev().filter_map(|target| target.looped).collect();
         match expr.kind {
             Term::Constant(bits) => self.constant(sort, bits),
@@ -143,37 +156,53 @@ impl Lowering<'_> {
                 let index = self.with_constant(Op::BitwiseAnd, args[0], INPUT_WORDS - 1);
                 self.load_at(StorageClass::StorageBuffer, &[self.globals.input, zero, index])
             }
-            Term::Counter(depth) => loops.get(depth).map_or(zero, |&[_, counter, _]| self.op(Op::Load, sort, &[counter])),
+            Term::Counter(depth) => {
+                loops.get(depth).map_or(zero, |&[_, counter, _]| self.op(Op::Load, sort, &[counter]))
+            }
             Term::Again => match loops.first() {
                 Some(&[.., again]) => self.op(Op::Load, sort, &[again]),
                 None => self.constant(sort, 0),
             },
             Term::Apply(op) => self.apply(op, sort, args),
-            Term::Extended(op) => self.builder.ext_inst(ty, None, self.globals.glsl, op as u32, ids(&args)).unwrap(),
+            Term::Extended(op) => {
+                self.builder.ext_inst(ty, None, self.globals.glsl, op as u32, ids(&args)).unwrap()
+            }
             Term::Extract(index) => self.extract(sort, args[0], index),
             Term::Insert(index) => self.emit(Op::CompositeInsert, ty, with_literals(&[index])),
             Term::Shuffle(picks) => self.emit(Op::VectorShuffle, ty, with_literals(&picks)),
             Term::GuardedDivide => {
                 let divisor = self.with_constant(Op::BitwiseAnd, args[1], 3);
                 let is_safe = self.with_constant(Op::INotEqual, divisor, 0);
-                self.choose(sort, is_safe, |this, side| if side == 0 { this.op(Op::UDiv, sort, &[args[0], divisor]) } else { args[0] })
+                self.choose(sort, is_safe, |this, side| {
+                    if side == 0 { this.op(Op::UDiv, sort, &[args[0], divisor]) } else { args[0] }
+                })
             }
             Term::GuardedIndex => {
                 let index = self.with_constant(Op::BitwiseAnd, args[1], 2 * WIDTH - 1);
                 let is_safe = self.with_constant(Op::ULessThan, index, WIDTH);
-                self.choose(sort, is_safe, |this, side| if side == 0 { this.element_unchecked(index) } else { args[0] })
+                self.choose(
+                    sort,
+                    is_safe,
+                    |this, side| if side == 0 { this.element_unchecked(index) } else { args[0] },
+                )
             }
             Term::Subgroup(op, operation) => self.subgroup(op, operation, sort, args[0]),
             Term::Derivative(op) => self.derivative(op, args[0]),
             Term::IsHelper => self.op(Op::IsHelperInvocationEXT, sort, &[]),
-            Term::Call { function, by_pointer } => self.op(Op::FunctionCall, sort, &[self.functions[function], args[0], self.locals.scalars[&(Sort::Uint, by_pointer)]]),
+            Term::Call { function, by_pointer } => self.op(
+                Op::FunctionCall,
+                sort,
+                &[self.functions[function], args[0], self.locals.scalars[&(Sort::Uint, by_pointer)]],
+            ),
             Term::Choose => unreachable!("its arms are not evaluated first"),
         }
     }
 
     fn apply(&mut self, op: Op, sort: Sort, mut args: Vec<u32>) -> u32 {
         let limit = match op {
-            Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => Some((Op::BitwiseAnd, sort, 31)),
+            Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
+                Some((Op::BitwiseAnd, sort, 31))
+            }
             Op::UDiv | Op::UMod => Some((Op::BitwiseOr, sort, 1)),
             Op::VectorExtractDynamic => Some((Op::BitwiseAnd, Sort::Uint, 3)),
             _ => None,
@@ -193,8 +222,11 @@ impl Lowering<'_> {
     fn subgroup(&mut self, op: Op, operation: GroupOperation, sort: Sort, operand: u32) -> u32 {
         use Op::*;
         let (scope, ty) = (self.uint(Scope::Subgroup as u32), self.ty(sort));
-        let ballot = |this: &mut Self, condition| this.op(GroupNonUniformBallot, Sort::Vector, &[scope, condition]);
-        let grouped = |operation: GroupOperation, rest: &[u32]| [vec![Operand::IdRef(scope), operation.into()], ids(rest)].concat();
+        let ballot =
+            |this: &mut Self, condition| this.op(GroupNonUniformBallot, Sort::Vector, &[scope, condition]);
+        let grouped = |operation: GroupOperation, rest: &[u32]| {
+            [vec![Operand::IdRef(scope), operation.into()], ids(rest)].concat()
+        };
         match op {
             GroupNonUniformElect => self.op(op, sort, &[scope]),
             GroupNonUniformInverseBallot => {
@@ -202,7 +234,11 @@ impl Lowering<'_> {
                 self.op(op, sort, &[scope, votes])
             }
             GroupNonUniformBallotBitCount => {
-                let operation = if operation == GroupOperation::ClusteredReduce { GroupOperation::Reduce } else { operation };
+                let operation = if operation == GroupOperation::ClusteredReduce {
+                    GroupOperation::Reduce
+                } else {
+                    operation
+                };
                 let votes = ballot(self, operand);
                 self.emit(op, ty, grouped(operation, &[votes]))
             }

@@ -100,7 +100,16 @@ fn ids(ids: &[u32]) -> Vec<Operand> {
 impl<'a> Lowering<'a> {
     fn new(program: &'a Program) -> Self {
         let (builder, (constants, globals, locals)) = (Builder::new(), Default::default());
-        let mut lowering = Self { program, builder, constants, globals, functions: Vec::new(), locals, targets: Vec::new(), block: 0 };
+        let mut lowering = Self {
+            program,
+            builder,
+            constants,
+            globals,
+            functions: Vec::new(),
+            locals,
+            targets: Vec::new(),
+            block: 0,
+        };
         lowering.declare_globals();
         lowering
     }
@@ -126,7 +135,8 @@ impl<'a> Lowering<'a> {
             Sort::Bool if bits & 1 == 1 => self.builder.constant_true(ty),
             Sort::Bool => self.builder.constant_false(ty),
             Sort::Vector => {
-                let lanes = [0, 1, 2, 3].map(|lane| self.uint(if bits % 2 == 1 { bits } else { bits.wrapping_mul(lane + 1) }));
+                let lanes = [0, 1, 2, 3]
+                    .map(|lane| self.uint(if bits % 2 == 1 { bits } else { bits.wrapping_mul(lane + 1) }));
                 self.builder.constant_composite(ty, lanes)
             }
             Sort::Uint | Sort::Float => self.builder.constant_bit32(ty, bits),
@@ -141,7 +151,9 @@ impl<'a> Lowering<'a> {
 
     fn emit(&mut self, op: Op, ty: u32, operands: Vec<Operand>) -> u32 {
         let id = self.builder.id();
-        self.builder.insert_into_block(InsertPoint::End, Instruction::new(op, Some(ty), Some(id), operands)).unwrap();
+        self.builder
+            .insert_into_block(InsertPoint::End, Instruction::new(op, Some(ty), Some(id), operands))
+            .unwrap();
         id
     }
 
@@ -152,11 +164,17 @@ impl<'a> Lowering<'a> {
 
     fn with_constant(&mut self, op: Op, value: u32, constant: u32) -> u32 {
         let constant = self.uint(constant);
-        self.op(op, if (Op::IEqual..=Op::SLessThanEqual).contains(&op) { Sort::Bool } else { Sort::Uint }, &[value, constant])
+        self.op(
+            op,
+            if (Op::IEqual..=Op::SLessThanEqual).contains(&op) { Sort::Bool } else { Sort::Uint },
+            &[value, constant],
+        )
     }
 
     fn effect(&mut self, op: Op, args: &[u32]) {
-        self.builder.insert_into_block(InsertPoint::End, Instruction::new(op, None, None, ids(args))).unwrap();
+        self.builder
+            .insert_into_block(InsertPoint::End, Instruction::new(op, None, None, ids(args)))
+            .unwrap();
     }
 
     fn start(&mut self, label: u32) {
@@ -167,7 +185,9 @@ impl<'a> Lowering<'a> {
     fn global(&mut self, class: StorageClass, ty: u32, decorations: &[(Decoration, Operand)]) -> u32 {
         let pointer = self.builder.type_pointer(None, class, ty);
         let variable = self.builder.variable(pointer, None, class, None);
-        decorations.iter().for_each(|(decoration, operand)| self.builder.decorate(variable, *decoration, [operand.clone()]));
+        decorations.iter().for_each(|(decoration, operand)| {
+            self.builder.decorate(variable, *decoration, [operand.clone()])
+        });
         variable
     }
 
@@ -180,7 +200,9 @@ impl<'a> Lowering<'a> {
             members.push(self.builder.type_runtime_array_id(Some(tail), uint));
             self.builder.decorate(tail, Decoration::ArrayStride, [Operand::LiteralBit32(4)]);
         }
-        (0..members.len() as u32).for_each(|it| self.builder.member_decorate(block, it, Decoration::Offset, [Operand::LiteralBit32(it * 4)]));
+        (0..members.len() as u32).for_each(|it| {
+            self.builder.member_decorate(block, it, Decoration::Offset, [Operand::LiteralBit32(it * 4)])
+        });
         self.builder.decorate(block, Decoration::Block, []);
         self.builder.type_struct_id(Some(block), members)
     }
@@ -192,10 +214,11 @@ impl<'a> Lowering<'a> {
         let (length, glsl) = (self.uint(WIDTH), self.builder.ext_inst_import("GLSL.std.450"));
         let array = self.builder.type_array(uint, length);
         let record = self.builder.type_struct([uint, vector, array]);
-        let [input, outputs @ ..] = [(INPUT_BINDING, 0), (OUTPUT_BINDING, 1), (OUTPUT_BINDING, 1)].map(|(binding, scalars)| {
-            let block = self.block_type(scalars, true);
-            self.global(StorageBuffer, block, &[(DescriptorSet, number(0)), (Binding, number(binding))])
-        });
+        let [input, outputs @ ..] =
+            [(INPUT_BINDING, 0), (OUTPUT_BINDING, 1), (OUTPUT_BINDING, 1)].map(|(binding, scalars)| {
+                let block = self.block_type(scalars, true);
+                self.global(StorageBuffer, block, &[(DescriptorSet, number(0)), (Binding, number(binding))])
+            });
         self.builder.decorate(input, NonWritable, []);
         let push = self.block_type(WIDTH, false);
         let (push, private) = (self.global(PushConstant, push, &[]), self.global(Private, uint, &[]));
@@ -203,13 +226,15 @@ impl<'a> Lowering<'a> {
             let position = self.builder.type_vector(float, 4);
             let group = self.global(Input, uint, &[(Location, number(0))]);
             self.builder.decorate(group, Flat, []);
-            let position = self.global(Input, position, &[(Decoration::BuiltIn, spirv::BuiltIn::FragCoord.into())]);
+            let position =
+                self.global(Input, position, &[(Decoration::BuiltIn, spirv::BuiltIn::FragCoord.into())]);
             [self.global(Output, uint, &[(Location, number(0))]), position, group]
         } else {
             let (size, triple) = (self.uint(self.program.workgroup_size), self.builder.type_vector(uint, 3));
             let shared = self.builder.type_array(uint, size);
-            let [lane, group] = [(uint, spirv::BuiltIn::LocalInvocationIndex), (triple, spirv::BuiltIn::WorkgroupId)]
-                .map(|(ty, built_in)| self.global(Input, ty, &[(Decoration::BuiltIn, built_in.into())]));
+            let [lane, group] =
+                [(uint, spirv::BuiltIn::LocalInvocationIndex), (triple, spirv::BuiltIn::WorkgroupId)]
+                    .map(|(ty, built_in)| self.global(Input, ty, &[(Decoration::BuiltIn, built_in.into())]));
             [self.global(Workgroup, shared, &[]), lane, group]
         };
         self.globals = Globals { input, outputs, push, private, staged, lane, group, glsl, record, array };
@@ -218,7 +243,10 @@ impl<'a> Lowering<'a> {
     fn variable(&mut self, ty: u32) -> u32 {
         let (pointer, id) = (self.builder.type_pointer(None, StorageClass::Function, ty), self.builder.id());
         let function = self.builder.module_mut().functions.last_mut().unwrap();
-        function.blocks[0].instructions.insert(0, Instruction::new(Op::Variable, Some(pointer), Some(id), vec![StorageClass::Function.into()]));
+        function.blocks[0].instructions.insert(
+            0,
+            Instruction::new(Op::Variable, Some(pointer), Some(id), vec![StorageClass::Function.into()]),
+        );
         id
     }
 
@@ -233,9 +261,11 @@ impl<'a> Lowering<'a> {
     fn begin_function(&mut self, is_entry: bool) -> Vec<u32> {
         let uint = self.ty(Sort::Uint);
         let pointer = self.builder.type_pointer(None, StorageClass::Function, uint);
-        let (result, params) = if is_entry { (self.builder.type_void(), vec![]) } else { (uint, vec![uint, pointer]) };
+        let (result, params) =
+            if is_entry { (self.builder.type_void(), vec![]) } else { (uint, vec![uint, pointer]) };
         let signature = self.builder.type_function(result, params.clone());
-        self.functions.push(self.builder.begin_function(result, None, FunctionControl::NONE, signature).unwrap());
+        self.functions
+            .push(self.builder.begin_function(result, None, FunctionControl::NONE, signature).unwrap());
         let params = params.into_iter().map(|ty| self.builder.function_parameter(ty).unwrap()).collect();
         self.block = self.builder.begin_block(None).unwrap();
         params
@@ -245,7 +275,9 @@ impl<'a> Lowering<'a> {
         let params = self.begin_function(is_entry);
         let (array, record) = (self.variable(self.globals.array), self.variable(self.globals.record));
         self.locals = Locals { array, record, is_entry, ..Locals::default() };
-        let seed = params.first().copied().unwrap_or_else(|| self.expr(&Expr::new(Sort::Uint, Term::Input, vec![Expr::new(Sort::Uint, Term::Lane, vec![])])));
+        let seed = params.first().copied().unwrap_or_else(|| {
+            self.expr(&Expr::new(Sort::Uint, Term::Input, vec![Expr::new(Sort::Uint, Term::Lane, vec![])]))
+        });
         self.locals.parameter = params.get(1).copied().unwrap_or_else(|| self.local(Sort::Uint, seed));
         let lane = self.lane();
         let values = [seed, lane, self.uint(3), self.with_constant(Op::IMul, seed, 0x9e37_79b9)];
@@ -294,18 +326,42 @@ impl<'a> Lowering<'a> {
 
     fn finish(mut self) -> Vec<u32> {
         use Capability::*;
-        let (program, builder, main) = (self.program, &mut self.builder, self.functions[self.functions.len() - 1]);
+        let (program, builder, main) =
+            (self.program, &mut self.builder, self.functions[self.functions.len() - 1]);
         builder.set_version(1, if program.is_old { 3 } else { 5 });
         builder.memory_model(spirv::AddressingModel::Logical, spirv::MemoryModel::GLSL450);
-        let subgroups = [GroupNonUniformVote, GroupNonUniformArithmetic, GroupNonUniformBallot, GroupNonUniformShuffle, GroupNonUniformClustered, GroupNonUniformQuad];
-        [Shader, DerivativeControl].into_iter().chain(subgroups).for_each(|capability| builder.capability(capability));
+        let subgroups = [
+            GroupNonUniformVote,
+            GroupNonUniformArithmetic,
+            GroupNonUniformBallot,
+            GroupNonUniformShuffle,
+            GroupNonUniformClustered,
+            GroupNonUniformQuad,
+        ];
+        [Shader, DerivativeControl]
+            .into_iter()
+            .chain(subgroups)
+            .for_each(|capability| builder.capability(capability));
         let is_listed = |inst: &&Instruction| {
-            inst.class.opcode == Op::Variable && (!program.is_old || matches!(inst.operands[0], Operand::StorageClass(StorageClass::Input | StorageClass::Output)))
+            inst.class.opcode == Op::Variable
+                && (!program.is_old
+                    || matches!(
+                        inst.operands[0],
+                        Operand::StorageClass(StorageClass::Input | StorageClass::Output)
+                    ))
         };
-        let interface: Vec<u32> = builder.module_ref().types_global_values.iter().filter(is_listed).filter_map(|inst| inst.result_id).collect();
+        let interface: Vec<u32> = builder
+            .module_ref()
+            .types_global_values
+            .iter()
+            .filter(is_listed)
+            .filter_map(|inst| inst.result_id)
+            .collect();
         if program.is_fragment {
             builder.capability(DemoteToHelperInvocation);
-            ["SPV_EXT_demote_to_helper_invocation", "SPV_KHR_terminate_invocation"].into_iter().for_each(|name| builder.extension(name));
+            ["SPV_EXT_demote_to_helper_invocation", "SPV_KHR_terminate_invocation"]
+                .into_iter()
+                .for_each(|name| builder.extension(name));
             builder.entry_point(ExecutionModel::Fragment, main, "main", interface);
             builder.execution_mode(main, ExecutionMode::OriginUpperLeft, []);
         } else {

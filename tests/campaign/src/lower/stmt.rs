@@ -60,8 +60,7 @@ impl Lowering<'_> {
             Step::GuardThenIndex(exit) => {
                 let index = self.with_constant(Op::UMod, first, WIDTH + 1);
                 let is_outside = self.with_constant(Op::UGreaterThanEqual, index, WIDTH);
-                // A demoted lane goes on.
-                self.leave_if(is_outside, &[], if exit == Exit::Demote { Exit::Kill } else { exit }, true);
+                self.leave_if(is_outside, &[], exit, true);
                 let value = self.element_unchecked(index);
                 self.write(Place::Local(Sort::Uint, 0), zero, value);
             }
@@ -80,8 +79,13 @@ impl Lowering<'_> {
         self.effect(Op::CopyMemory, &[copy, self.locals.record]);
         let whole = self.emit(Op::Load, self.globals.record, ids(&[copy]));
         let path = [2, 1].map(Operand::LiteralBit32);
-        let changed = self.emit(Op::CompositeInsert, self.globals.record, [&ids(&[value, whole])[..], &path].concat());
-        let array = self.emit(Op::CompositeExtract, self.globals.array, vec![Operand::IdRef(changed), Operand::LiteralBit32(2)]);
+        let changed =
+            self.emit(Op::CompositeInsert, self.globals.record, [&ids(&[value, whole])[..], &path].concat());
+        let array = self.emit(
+            Op::CompositeExtract,
+            self.globals.array,
+            vec![Operand::IdRef(changed), Operand::LiteralBit32(2)],
+        );
         self.effect(Op::Store, &[self.locals.array, array]);
     }
 
@@ -103,7 +107,8 @@ impl Lowering<'_> {
 
     fn exchange(&mut self, value: u32, source: u32) -> u32 {
         let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
-        let barrier = [Scope::Workgroup as u32, Scope::Workgroup as u32, semantics.bits()].map(|it| self.uint(it));
+        let barrier =
+            [Scope::Workgroup as u32, Scope::Workgroup as u32, semantics.bits()].map(|it| self.uint(it));
         let lane = self.lane();
         let own = self.chain(StorageClass::Workgroup, &[self.globals.staged, lane]);
         self.effect(Op::Store, &[own, value]);
@@ -146,12 +151,18 @@ impl Lowering<'_> {
         let selector = self.with_constant(Op::UMod, selector, cases.len() as u32 + 1);
         let labels: Vec<u32> = (0..=cases.len()).map(|_| self.builder.id()).collect();
         let (merge, default) = (labels[cases.len()], default.min(cases.len()));
-        let listed = (0..cases.len()).filter(|&case| case != default).map(|case| (Operand::LiteralBit32(case as u32), labels[case]));
+        let listed = (0..cases.len())
+            .filter(|&case| case != default)
+            .map(|case| (Operand::LiteralBit32(case as u32), labels[case]));
         self.builder.selection_merge(merge, SelectionControl::NONE).unwrap();
         self.builder.switch(selector, labels[default], listed).unwrap();
         self.targets.push(Target { merge, looped: None });
         for (position, case) in cases.iter().enumerate() {
-            self.arm(labels[position], case, if falls_through >> position & 1 == 1 { labels[position + 1] } else { merge });
+            self.arm(
+                labels[position],
+                case,
+                if falls_through >> position & 1 == 1 { labels[position + 1] } else { merge },
+            );
         }
         self.targets.pop();
         self.start(merge);
@@ -159,7 +170,8 @@ impl Lowering<'_> {
 
     fn looped(&mut self, count: u32, bodies: &[Vec<Stmt>], form: LoopForm, is_hinted: bool) {
         let count = self.with_constant(Op::BitwiseAnd, count, 3);
-        let [zero, no, yes] = [(Sort::Uint, 0), (Sort::Bool, 0), (Sort::Bool, 1)].map(|(sort, bits)| self.constant(sort, bits));
+        let [zero, no, yes] =
+            [(Sort::Uint, 0), (Sort::Bool, 0), (Sort::Bool, 1)].map(|(sort, bits)| self.constant(sort, bits));
         let (counter, again) = (self.local(Sort::Uint, zero), self.local(Sort::Bool, no));
         let [header, test, body, continuing, merge] = [(); 5].map(|()| self.builder.id());
         let goes_on = |this: &mut Self| {
@@ -170,7 +182,14 @@ impl Lowering<'_> {
         self.start(header);
         self.targets.push(Target { merge, looped: Some([continuing, counter, again]) });
         let in_header = (form == LoopForm::TestInHeader).then(|| goes_on(self));
-        self.builder.loop_merge(merge, continuing, if is_hinted { LoopControl::UNROLL } else { LoopControl::NONE }, []).unwrap();
+        self.builder
+            .loop_merge(
+                merge,
+                continuing,
+                if is_hinted { LoopControl::UNROLL } else { LoopControl::NONE },
+                [],
+            )
+            .unwrap();
         if in_header.is_none() {
             self.effect(Op::Branch, &[test]);
             self.start(test);
@@ -214,7 +233,8 @@ impl Lowering<'_> {
     /// Its phis swap, and one picks between the first trip and the others.
     fn tight_loop(&mut self, count: u32, start: u32) -> u32 {
         let (count, before) = (self.with_constant(Op::BitwiseAnd, count, 3), self.block);
-        let [zero, no, yes] = [(Sort::Uint, 0), (Sort::Bool, 0), (Sort::Bool, 1)].map(|(sort, bits)| self.constant(sort, bits));
+        let [zero, no, yes] =
+            [(Sort::Uint, 0), (Sort::Bool, 0), (Sort::Bool, 1)].map(|(sort, bits)| self.constant(sort, bits));
         let [header, merge, next, sum, left] = [(); 5].map(|()| self.builder.id());
         let uint = self.ty(Sort::Uint);
         self.effect(Op::Branch, &[header]);
