@@ -9,6 +9,8 @@ layout(push_constant) uniform Settings {
     float vignette;
 } settings;
 
+layout(constant_id = 0) const bool USE_BLOOM = true;
+
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 color;
 
@@ -35,7 +37,9 @@ float vignette(vec2 position, float strength) {
 void main() {
     Curve curve = Curve(2.45, 0.59, 0.03);
     vec3 light = texture(scene, uv).rgb;
-    light += texture(bloom, uv).rgb * settings.bloomStrength;
+    if (USE_BLOOM) {
+        light += texture(bloom, uv).rgb * settings.bloomStrength;
+    }
     light = filmic(light * settings.exposure, curve);
     color = vec4(pow(abs(light), vec3(1.0 / 2.2)) * vignette(uv, settings.vignette), 1.0);
 }

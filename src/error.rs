@@ -24,6 +24,13 @@ pub enum Error {
         /// What was not understood.
         cause: String,
     },
+    /// An option does not suit this module, such as a specialization value of the wrong type.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    InvalidOption {
+        /// What is wrong with it.
+        cause: String,
+    },
     /// A fault in wavewise itself. No output is produced.
     #[error(
         "internal error: {cause}; please report it to the wavewise project, with this input, the command line and the output of `wavewise --version`"
@@ -44,6 +51,11 @@ impl Error {
     #[cold]
     pub(crate) fn unsupported(offset: usize, cause: impl Into<String>) -> Self {
         Self::Unsupported { offset, cause: cause.into() }
+    }
+
+    #[cold]
+    pub(crate) fn invalid_option(cause: impl Into<String>) -> Self {
+        Self::InvalidOption { cause: cause.into() }
     }
 
     #[cold]

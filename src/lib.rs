@@ -25,6 +25,7 @@ mod options;
 mod passes;
 mod pipeline;
 mod remark;
+mod specialization;
 #[cfg(feature = "verify")]
 mod verify;
 
@@ -38,6 +39,7 @@ pub use cli::run as run_command_line;
 pub use error::Error;
 pub use options::{Assumption, Goal, Options, Pass, UnknownName};
 pub use remark::{Position, Remark};
+pub use specialization::{Prepared, Specialization};
 
 /// What [`optimize`] returns.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +53,21 @@ pub struct Output {
     pub changes: Vec<(Pass, u32)>,
     /// What the wave-aware passes did and what stopped them, if [`Options::remarks`] is set.
     pub remarks: Vec<Remark>,
+    /// The specializations and new defaults that name no constant of this module.
+    pub unmatched: Vec<Specialization>,
+}
+
+impl Output {
+    fn plain(words: Vec<u32>) -> Self {
+        Self { words, passed_through: None, changes: Vec::new(), remarks: Vec::new(), unmatched: Vec::new() }
+    }
+
+    fn in_order_of(mut self, is_byte_swapped: bool) -> Self {
+        if is_byte_swapped {
+            self.words.iter_mut().for_each(|word| *word = word.swap_bytes());
+        }
+        self
+    }
 }
 
 /// Optimizes a SPIR-V module.
@@ -61,21 +78,16 @@ pub struct Output {
 ///
 /// - [`Error::Malformed`] if the input is not SPIR-V, or breaks a rule that wavewise checks.
 /// - [`Error::Unsupported`] if it is not understood and [`Options::pass_through`] is off.
+/// - [`Error::InvalidOption`] if a specialization does not suit its constant.
 /// - [`Error::Internal`] for a fault in wavewise itself.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
+    let changes_constants =
+        options.freeze_constants || options.specializations.len() + options.constant_defaults.len() > 0;
     match guarded(words, |words| pipeline::run(words, options)?.emit(words.len())) {
-        Ok(mut output) => {
-            if binary::is_byte_swapped(words) {
-                output.words.iter_mut().for_each(|word| *word = word.swap_bytes());
-            }
-            Ok(output)
+        Ok(output) => Ok(output.in_order_of(binary::is_byte_swapped(words))),
+        Err(reason @ Error::Unsupported { .. }) if options.pass_through && !changes_constants => {
+            Ok(Output { passed_through: Some(reason), ..Output::plain(words.to_vec()) })
         }
-        Err(reason @ Error::Unsupported { .. }) if options.pass_through => Ok(Output {
-            words: words.to_vec(),
-            passed_through: Some(reason),
-            changes: Vec::new(),
-            remarks: Vec::new(),
-        }),
         Err(error) => Err(error),
     }
 }

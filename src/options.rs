@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::Specialization;
+
 /// How to optimize. The default is `wavewise -O`.
 ///
 /// ```
@@ -29,12 +31,25 @@ pub struct Options {
     /// Turn `OpKill` and `OpTerminateInvocation` into demotes where that lets them move earlier. The
     /// output may then need the `DemoteToHelperInvocation` capability.
     pub discard_to_demote: bool,
+    /// Remove NonSemantic instructions, `debugPrintf` calls included, and HLSL reflection decorations.
+    pub strip_non_semantic: bool,
+    /// Write zero wherever `OpUndef` would stand.
+    pub no_undef: bool,
+    /// Inline every call that can be, whatever the cost model says.
+    pub inline_all: bool,
+    /// Specialization constants to bake in. Of two values for one constant, the later counts.
+    pub specializations: Vec<Specialization>,
+    /// New defaults for specialization constants, which stay open.
+    pub constant_defaults: Vec<Specialization>,
+    /// Bake in every specialization constant, with its default unless it has a value above.
+    pub freeze_constants: bool,
     /// What the target hardware guarantees beyond Vulkan.
     pub assumptions: Vec<Assumption>,
     /// Fill [`Output::remarks`](crate::Output::remarks).
     pub remarks: bool,
     /// Return a module that wavewise does not understand unchanged, with a warning, rather than
-    /// [`Error::Unsupported`](crate::Error::Unsupported). On by default.
+    /// [`Error::Unsupported`](crate::Error::Unsupported). On by default. A module whose constants are
+    /// to be changed is never passed through, since it would then compute something else.
     pub pass_through: bool,
     /// Verify the IR after every pass. Slower; it names the pass behind an internal fault.
     pub check_ir: bool,
@@ -50,6 +65,12 @@ impl Default for Options {
             trim_interface: false,
             fast_math: false,
             discard_to_demote: false,
+            strip_non_semantic: false,
+            no_undef: false,
+            inline_all: false,
+            specializations: Vec::new(),
+            constant_defaults: Vec::new(),
+            freeze_constants: false,
             assumptions: Vec::new(),
             remarks: false,
             pass_through: true,

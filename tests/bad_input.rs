@@ -147,6 +147,8 @@ fn a_kernel_is_passed_through_with_its_reason() {
 fn what_fuzzing_found_is_malformed() {
     let cases = [
         ("OpDecorateId %main AlignmentId %sum", "%sum = OpFAdd %float %one %one"),
+        ("OpExecutionMode %one OriginUpperLeft", ""),
+        ("", "%local = OpVariable %longPointer Function\n%part = OpAccessChain %pointer %local %local"),
         ("", "%none = OpVectorShuffle %pair %odd %odd"),
         ("", "%sum = OpFAdd %float %one %one\n%local = OpVariable %pointer Function %sum"),
     ];
@@ -155,7 +157,7 @@ fn what_fuzzing_found_is_malformed() {
             "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"\n{decoration}
             %void = OpTypeVoid\n%signature = OpTypeFunction %void\n%float = OpTypeFloat 32\n%one = OpConstant %float 1
             %pair = OpTypeVector %float 2\n%long = OpTypeVector %float 99\n%odd = OpUndef %long
-            %pointer = OpTypePointer Function %float
+            %pointer = OpTypePointer Function %float\n%longPointer = OpTypePointer Function %long
             %main = OpFunction %void None %signature\n%entry = OpLabel\n{code}\nOpReturn\nOpFunctionEnd"
         );
         let result = optimize(&tools::compile("spvasm", &text, &[]).unwrap(), &Options::default());

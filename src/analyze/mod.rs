@@ -140,7 +140,7 @@ fn with_subject<T>(
 ) -> Result<T, Error> {
     let defaults = Options::default();
     crate::guarded(words, |words| {
-        let mut pipeline = Pipeline::load(words, &defaults)?;
+        let mut pipeline = Pipeline::new(words, crate::load::load(words)?, &defaults)?;
         let variables = findings::find_variables(&pipeline.program);
         let (mut choices, mut budget) =
             (vec![Choice::Keep; pipeline.program.functions.len()], INLINING_BUDGET);

@@ -45,6 +45,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Some(link) if link.is_symlink() && path.is_file() => return replace(&path.canonicalize()?, bytes),
         // Renaming over a device or a pipe would destroy it.
         Some(other) if !other.is_file() => return fs::write(path, bytes),
+        // A new time stamp would make a build redo everything after this file.
+        Some(old) if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) => {
+            return Ok(());
+        }
         _ => {}
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -22,7 +22,7 @@ impl Stream {
         }
     }
 
-    fn named(path: &Path) -> Self {
+    pub fn named(path: &Path) -> Self {
         if path == Path::new("-") { Self::Standard } else { Self::File(path.to_owned()) }
     }
 }
@@ -133,4 +133,16 @@ impl Plan {
         }
         Ok(())
     }
+}
+
+/// Jobs whose output is a module to compare the input with.
+pub fn pair_up(original: &Path, optimized: Option<&Path>) -> Result<Vec<Job>> {
+    if let Some(optimized) = optimized.filter(|optimized| original.is_dir() && optimized.is_file()) {
+        let twin = original.join(optimized.file_name().unwrap_or_default());
+        return Ok(vec![Job { input: Stream::File(twin), output: Some(Stream::File(optimized.to_owned())) }]);
+    }
+    let plan = plan(&[original.to_owned()], optimized)?;
+    plan.unreadable.into_iter().try_for_each(Err)?;
+    anyhow::ensure!(!plan.jobs.is_empty(), "{} holds no .spv files", original.display());
+    Ok(plan.jobs)
 }

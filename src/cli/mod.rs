@@ -1,10 +1,15 @@
 //! The `wavewise` command.
 
 mod analyze;
+mod arguments;
+mod cache;
 mod files;
 mod jobs;
 mod optimize;
+mod record;
 mod report;
+mod spirv_opt;
+mod stats;
 mod threads;
 mod tuning;
 #[cfg(feature = "verify")]
@@ -20,7 +25,11 @@ const EXAMPLES: &str = "\
 Examples:
   wavewise shader.spv -o shader.opt.spv
   wavewise -Os --strip-debug build/shaders -o dist/shaders
+  wavewise --cache .cache --report report.json @shaders.rsp -o dist/shaders
+  wavewise --specialize USE_FOG=false --specialize 3=64 uber.spv -o variant.spv
   wavewise verify build/shaders dist/shaders
+
+@FILE reads more arguments from a file. spirv-opt's common flags work too.
 
 Exit status: 0 on success, 1 if any file failed, 2 on wrong usage,
 3 if --verify had no answer for some file.";
@@ -46,6 +55,10 @@ struct CommandLine {
 enum Command {
     /// Say which branches, loops and values are divergent, why, and where that is a mistake
     Analyze(analyze::Args),
+    /// Compare the sizes of two modules, or of two folders
+    Stats(stats::Args),
+    /// Print a script that completes wavewise's flags in a shell
+    Completions { shell: clap_complete::Shell },
     /// Run the original and the optimized shader on a device, and compare what they write
     #[cfg(feature = "verify")]
     Verify(verify::Args),
@@ -53,15 +66,14 @@ enum Command {
 
 /// Runs the `wavewise` command with the arguments of this process. It is not part of the library's API.
 pub fn run() -> ExitCode {
-    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    let arguments: Vec<OsString> = std::env::args_os().collect();
     #[cfg(feature = "verify")]
     if arguments.get(1).is_some_and(|first| first == crate::verify::WORKER_ARGUMENT) {
         crate::verify::serve();
     }
-    // clap would read `-Os` as two flags.
-    for argument in arguments.iter_mut().take_while(|it| *it != "--").filter(|it| *it == "-Os") {
-        *argument = "--size".into();
-    }
+    let arguments = arguments::expand(arguments)
+        .and_then(spirv_opt::translate)
+        .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
     let line = CommandLine::parse_from(arguments);
     // The library turns a panic into an error that names the file.
     if std::env::var_os("RUST_BACKTRACE").is_none() {
@@ -69,6 +81,12 @@ pub fn run() -> ExitCode {
     }
     match line.command {
         None => optimize::run(&line.optimize),
+        Some(Command::Stats(args)) => stats::run(&args),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut CommandLine::command(), "wavewise", &mut script);
+            files::write(&jobs::Stream::Standard, &script).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+        }
         Some(Command::Analyze(args)) => analyze::run(&args),
         #[cfg(feature = "verify")]
         Some(Command::Verify(args)) => verify::run(&args),

@@ -3,14 +3,16 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 
 use super::jobs::{self, Job, Stream};
+use super::record::{Record, Size, Status};
 use super::report::Report;
 use super::tuning::Tuning;
-use super::{files, threads, wrong_usage};
-use crate::{Options, Pass};
+use super::{cache, files, spirv_opt, threads, wrong_usage};
+use crate::{Options, Output, Pass, binary};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,6 +36,18 @@ pub struct Args {
     #[arg(long)]
     print_ir: bool,
 
+    /// Reuse outputs from this folder, and add to it; it may be shared
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+
+    /// Write each module's sizes, time, passes and warnings to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+
+    /// Fail on a module that is too new for this environment, such as vulkan1.1
+    #[arg(long, value_name = "ENV", value_parser = spirv_opt::parse_target)]
+    target_env: Option<u32>,
+
     /// Say what the wave-aware passes did, and what stopped them
     #[arg(long)]
     remarks: bool,
@@ -51,6 +65,7 @@ struct Optimizer<'a> {
     args: &'a Args,
     options: &'a Options,
     report: &'a Report,
+    is_only_module: bool,
     #[cfg(feature = "verify")]
     worker: crate::verify::Worker,
 }
@@ -75,21 +90,78 @@ pub fn run(args: &Args) -> ExitCode {
         args,
         options: &options,
         report: &report,
+        is_only_module: plan.jobs.len() == 1,
         #[cfg(feature = "verify")]
         worker: args.gate.device.worker(),
     };
     // One thread keeps the printed modules in order.
     let threads = if args.print_ir { Some(NonZeroUsize::MIN) } else { args.jobs };
-    threads::map(&plan.jobs, threads, start, |optimizer, job| {
-        optimizer.run(job).unwrap_or_else(|error| report.failed(format_args!("{job}: {error:#}")));
-    });
+    let records = threads::map(&plan.jobs, threads, start, Optimizer::record);
+    let mut done = records.iter().filter(|record| record.status != Status::Failed).peekable();
+    for wanted in done.peek().map(|first| first.unmatched.clone()).unwrap_or_default() {
+        if done.clone().all(|record| record.unmatched.contains(&wanted)) {
+            report.say(format_args!("warning: no module has the specialization constant of {wanted}"));
+        }
+    }
+    if let Some(path) = &args.report {
+        let json =
+            serde_json::json!({ "version": 1, "wavewise": env!("CARGO_PKG_VERSION"), "modules": records });
+        files::write(&Stream::named(path), format!("{json:#}\n").as_bytes())
+            .unwrap_or_else(|error| report.failed(format_args!("{error:#}")));
+    }
     report.finish()
 }
 
 impl Optimizer<'_> {
-    fn run(&mut self, job: &Job) -> Result<()> {
+    fn record(&mut self, job: &Job) -> Record {
+        let (start, output) = (Instant::now(), job.output.as_ref().map(Stream::argument));
+        let mut record = Record { input: job.input.argument(), output, ..Record::default() };
+        if let Err(error) = self.run(job, &mut record) {
+            self.report.failed(format_args!("{job}: {error:#}"));
+            (record.status, record.error) = (Status::Failed, Some(format!("{error:#}")));
+        }
+        Record { seconds: start.elapsed().as_secs_f64(), ..record }
+    }
+
+    fn optimize(&self, job: &Job, words: &[u32], record: &mut Record) -> Result<Output> {
+        // An entry holds no remarks.
+        let folder = self.args.cache.as_ref().filter(|_| !self.options.remarks);
+        let entry = folder.map(|folder| cache::Entry::new(folder, words, self.options));
+        if let Some(output) = entry.as_ref().and_then(|entry| entry.read(self.options)) {
+            record.status = Status::Cached;
+            return Ok(output);
+        }
+        let output = crate::optimize(words, self.options)?;
+        record.status = if output.passed_through.is_some() { Status::Copied } else { Status::Optimized };
+        if let Some(Err(error)) = entry
+            .filter(|_| record.status == Status::Optimized)
+            .map(|entry| entry.write(&output, self.options))
+        {
+            self.report.say(format_args!("warning: {job}: not cached: {error:#}"));
+            record.warnings.push(format!("not cached: {error:#}"));
+        }
+        Ok(output)
+    }
+
+    fn run(&mut self, job: &Job, record: &mut Record) -> Result<()> {
         let words = files::read_words(&job.input)?;
-        let output = crate::optimize(&words, self.options)?;
+        let output = self.optimize(job, &words, record)?;
+        if let Some(newest) = self.args.target_env {
+            let version = binary::in_native_order(&words[..2])[1];
+            ensure!(
+                version <= newest,
+                "it is SPIR-V 1.{}, and the target takes 1.{} at most",
+                version >> 8 & 0xff,
+                newest >> 8 & 0xff
+            );
+        }
+        if let Some(wanted) = output
+            .unmatched
+            .iter()
+            .find(|it| self.is_only_module && self.options.specializations.contains(it))
+        {
+            bail!("it has no specialization constant for {wanted}");
+        }
         if !output.remarks.is_empty() {
             let lines: Vec<String> = output
                 .remarks
@@ -106,16 +178,26 @@ impl Optimizer<'_> {
             && let Some(reason) =
                 self.args.gate.check(&mut self.worker, job, [&words, &output.words], self.options)?
         {
+            record.warnings.push(format!("not verified: {reason}"));
             self.report.unverified(job, reason);
         }
         let bytes: &[u8] = bytemuck::cast_slice(&output.words);
         if let Some(target) = &job.output {
             files::write(target, bytes)?;
         }
-        match output.passed_through {
+        match &output.passed_through {
             Some(reason) => self.report.copied(job, reason),
-            None => self.report.optimized(size_of_val(&words[..]), bytes.len()),
+            None => {
+                self.report.optimized(size_of_val(&words[..]), bytes.len(), record.status == Status::Cached)
+            }
         }
+        if self.args.report.is_some() {
+            (record.before, record.after) = (Some(Size::of(&words)), Some(Size::of(&output.words)));
+            record.passes = output.changes.iter().map(|&(pass, count)| (pass.name(), count)).collect();
+            record.warnings.extend(output.passed_through.map(|reason| format!("copied unchanged: {reason}")));
+            record.remarks = output.remarks;
+        }
+        record.unmatched = output.unmatched;
         Ok(())
     }
 }

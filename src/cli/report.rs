@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 #[derive(Default)]
 struct Totals {
     optimized: usize,
+    cached: usize,
     copied: usize,
     failed: usize,
     unverified: usize,
@@ -63,9 +64,10 @@ impl Report {
         self.bar.inc(1);
     }
 
-    pub fn optimized(&self, bytes_in: usize, bytes_out: usize) {
+    pub fn optimized(&self, bytes_in: usize, bytes_out: usize, is_cached: bool) {
         self.count(|totals| {
             totals.optimized += 1;
+            totals.cached += usize::from(is_cached);
             totals.bytes_in += bytes_in;
             totals.bytes_out += bytes_out;
         });
@@ -91,6 +93,7 @@ impl Report {
             line += &format!(", {} -> {} bytes ({change:+.1}%)", totals.bytes_in, totals.bytes_out);
         }
         for (count, outcome) in [
+            (totals.cached, "from the cache"),
             (totals.copied, "copied unchanged"),
             (totals.unverified, "not verified"),
             (totals.failed, "failed"),

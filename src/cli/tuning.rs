@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::{Assumption, Goal, Options, Pass};
+use crate::{Assumption, Goal, Options, Pass, Specialization};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Optimization")]
@@ -18,6 +18,30 @@ pub struct Tuning {
     /// Remove names, source text, lines and debug information
     #[arg(long)]
     strip_debug: bool,
+
+    /// Remove NonSemantic instructions, debugPrintf included, and HLSL reflection decorations
+    #[arg(long, alias = "strip-reflect")]
+    strip_nonsemantic: bool,
+
+    /// Bake in a specialization constant, by id or name; repeat it for more
+    #[arg(long, value_name = "ID=VALUE")]
+    specialize: Vec<Specialization>,
+
+    /// Change a specialization constant's default, and leave it open
+    #[arg(long, value_name = "ID=VALUE")]
+    set_default: Vec<Specialization>,
+
+    /// Bake in every specialization constant
+    #[arg(long)]
+    freeze_spec_const: bool,
+
+    /// Write zero instead of OpUndef, for drivers that fail on it
+    #[arg(long)]
+    no_undef: bool,
+
+    /// Inline every call, whatever it costs
+    #[arg(long)]
+    inline_all: bool,
 
     /// Remove unused resources, inputs, specialization constants and block members
     #[arg(long)]
@@ -73,6 +97,12 @@ impl Tuning {
             discard_to_demote: self.discard_to_demote,
             assumptions: self.hardware.assume.clone(),
             remarks: false,
+            strip_non_semantic: self.strip_nonsemantic,
+            no_undef: self.no_undef,
+            inline_all: self.inline_all,
+            specializations: self.specialize.clone(),
+            constant_defaults: self.set_default.clone(),
+            freeze_constants: self.freeze_spec_const,
             pass_through: !self.no_pass_through,
             check_ir: self.check_ir,
             disabled: self.disable.clone(),
@@ -88,11 +118,16 @@ pub fn flags_for(options: &Options) -> Vec<String> {
         (options.strip_debug, "--strip-debug"),
         (options.trim_interface, "--trim-interface"),
         (options.fast_math, "--fast-math"),
+        (options.strip_non_semantic, "--strip-nonsemantic"),
+        (options.no_undef, "--no-undef"),
+        (options.inline_all, "--inline-all"),
+        (options.freeze_constants, "--freeze-spec-const"),
         (options.discard_to_demote, "--discard-to-demote"),
     ];
     let switches = switches.into_iter().filter(|switch| switch.0).map(|switch| switch.1.to_owned());
-    switches
-        .chain(options.assumptions.iter().flat_map(|it| ["--assume".into(), it.to_string()]))
-        .chain(options.disabled.iter().flat_map(|pass| ["--disable".into(), pass.to_string()]))
-        .collect()
+    let valued = (options.assumptions.iter().map(|it| ("--assume", it.to_string())))
+        .chain(options.disabled.iter().map(|it| ("--disable", it.to_string())))
+        .chain(options.constant_defaults.iter().map(|it| ("--set-default", it.to_string())))
+        .chain(options.specializations.iter().map(|it| ("--specialize", it.to_string())));
+    switches.chain(valued.flat_map(|(flag, value)| [flag.into(), value])).collect()
 }

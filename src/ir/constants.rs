@@ -88,9 +88,13 @@ impl Module {
             Op::ConstantCompositeReplicateEXT => Some(self.arg(id, 0)),
             Op::Undef => self[ty].is(Flags::PLAIN).then(|| self.undef(ty)),
             Op::ConstantNull if self.numeric(ty).is_some() => Some(self.splat(ty, 0)),
-            Op::ConstantNull => Some(self.intern(Inst::new(Op::ConstantNull, ty), &[], &[])),
+            Op::ConstantNull => Some(self.null(ty)),
             _ => None,
         }
+    }
+
+    pub fn null(&mut self, ty: Id) -> Id {
+        self.intern(Inst::new(Op::ConstantNull, ty), &[], &[])
     }
 
     pub fn undef(&mut self, ty: Id) -> Id {

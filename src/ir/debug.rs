@@ -28,6 +28,15 @@ impl Module {
         self.places[location.0 as usize]
     }
 
+    pub fn forget_markers(&mut self, is_gone: impl Fn(&Self, Id) -> bool) {
+        for position in 0..self.places.len() {
+            let Place { line, debug_line, scope } = self.places[position];
+            let [debug_line, scope] =
+                [debug_line, scope].map(|marker| if is_gone(self, marker) { Id::NONE } else { marker });
+            self.places[position] = Place { line, debug_line, scope };
+        }
+    }
+
     pub fn add_location(&mut self, place: Place) -> Location {
         if place == Place::default() {
             return Location::default();

@@ -41,7 +41,7 @@ const PAGE: usize = 256;
 ///
 /// Pages are allocated on first write, so a table costs what one function touches, not what the
 /// whole module holds.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct IdMap<T> {
     pages: Vec<Option<Box<[T; PAGE]>>>,
     default: T,

@@ -13,12 +13,13 @@ use super::{Flags, Id, IdMap, Ids, Inst, Place, Region};
 use crate::binary::Header;
 
 /// A module and its functions, held apart so that a pass can borrow both.
+#[derive(Clone)]
 pub struct Program {
     pub module: Module,
     pub functions: Vec<Function>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Function {
     /// The `OpFunction`: its type is the return type and its literal the function control.
     pub id: Id,
@@ -28,7 +29,7 @@ pub struct Function {
     pub debug_definition: Id,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Module {
     pub header: Header,
     pub capabilities: Vec<Capability>,

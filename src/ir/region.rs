@@ -16,7 +16,7 @@ use spirv::Op;
 
 use super::{Flags, Id, Ids, Inst, Location, Module};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Region {
     /// The label at the start of a loop body, a continuing region or a switch case.
     pub label: Id,
@@ -35,6 +35,7 @@ pub enum Selector {
     Value(u64),
 }
 
+#[derive(Clone)]
 pub enum Node {
     /// An `OpVariable` stands where its scope begins, and holds nothing from an earlier visit.
     Inst(Id),
@@ -53,6 +54,7 @@ pub enum Kind {
     Block,
 }
 
+#[derive(Clone)]
 pub struct Construct {
     pub kind: Kind,
     /// Holds the condition or selector, and as literals the selection or loop control.

@@ -200,7 +200,7 @@ impl Module {
     #[inline]
     pub fn is_rebuilt_handle(&self, value: Id) -> bool {
         let is_descriptor = match self[value].op {
-            Op::SampledImage | Op::Image => true,
+            Op::SampledImage | Op::Image => self.shape_of(value) == Shape::Handle,
             Op::Load => {
                 self.shape_of(value) == Shape::Handle
                     && self.storage_class(self.arg(value, 0)) == Some(StorageClass::UniformConstant)

@@ -1,5 +1,6 @@
 //! The type rules that passes rely on and must keep. Full validation is spirv-val's job.
 
+use rustc_hash::FxHashSet;
 use spirv::Op;
 
 use super::{Effects, Flags, Id, Module, Number, Shape, Traits};
@@ -36,7 +37,8 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
             "a variable must be a pointer to the type of its initializer, which is global",
         ),
         (Op::AccessChain | Op::InBoundsAccessChain, &[base, ref indices @ ..]) => require(
-            access_chain_fits(module, id, base, indices),
+            indices.iter().all(|&index| module[type_of(index)].op == Op::TypeInt)
+                && access_chain_fits(module, id, base, indices),
             "an access chain must match the types it indexes",
         ),
         (Op::CompositeExtract, &[composite]) => require(
@@ -52,6 +54,20 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
         }
         (Op::VectorShuffle, &[a, b]) => {
             require(shuffle_fits(module, id, a, b), "a shuffle must match its vectors")
+        }
+        (Op::VectorExtractDynamic, &[vector, _]) => require(
+            has_component(module, type_of(vector), inst.ty),
+            "an extract must name a member of its type",
+        ),
+        (Op::VectorInsertDynamic, &[vector, value, _]) => require(
+            type_of(vector) == inst.ty && has_component(module, inst.ty, type_of(value)),
+            "an insert must name a member of its type",
+        ),
+        (Op::CopyLogical, &[value]) => {
+            require(match_logically(module, inst.ty, type_of(value)), "a logical copy must keep its shape")
+        }
+        (Op::Any | Op::All, &[vector]) => {
+            require(has_component(module, type_of(vector), inst.ty), "a vote must be of a vector of booleans")
         }
         (Op::CopyObject, values) => require(have_types(values, &[inst.ty]), "a copy must keep its type"),
         (Op::Select, &[_, a, b]) if !have_types(&[a, b], &[inst.ty; 2]) => {
@@ -79,14 +95,39 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
     }
 }
 
+fn has_component(module: &Module, vector: Id, component: Id) -> bool {
+    matches!(module.shape(vector), Shape::Vector { component: own, .. } if own == component)
+        || is_unmodelled_composite(module, vector)
+}
+
+fn match_logically(module: &Module, a: Id, b: Id) -> bool {
+    let (mut pending, mut seen) = (vec![(a, b)], FxHashSet::default());
+    while let Some((a, b)) = pending.pop() {
+        match (module.shape(a), module.shape(b)) {
+            _ if a == b || !seen.insert((a, b)) => {}
+            (Shape::Array { element: a, count }, Shape::Array { element: b, count: other })
+                if count == other =>
+            {
+                pending.push((a, b))
+            }
+            (Shape::Struct, Shape::Struct) if module.args(a).len() == module.args(b).len() => {
+                pending.extend(module.args(a).iter().copied().zip(module.args(b).iter().copied()));
+            }
+            (Shape::Pointer { .. }, Shape::Pointer { .. }) => {}
+            _ => return false,
+        }
+    }
+    true
+}
+
 fn access_chain_fits(module: &Module, chain: Id, base: Id, indices: &[Id]) -> bool {
     let (Some((class, mut ty)), Some(result)) = (module.pointer(base), module.pointer(chain)) else {
         return false;
     };
     for &index in indices {
         match module.indexed_type(ty, index) {
-            Some(member) if module[module[index].ty].op == Op::TypeInt => ty = member,
-            _ => return is_unmodelled_composite(module, ty),
+            Some(member) => ty = member,
+            None => return is_unmodelled_composite(module, ty),
         }
     }
     result == (class, ty)

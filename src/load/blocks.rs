@@ -146,7 +146,18 @@ impl Reader<'_> {
                 _ if !self.module[id].is(Flags::DEBUG) => blocks.insts.push(id),
                 _ => match (self.module.debug_op(id), self.module.args(id).len()) {
                     (Some(DebugOp::DebugDeclare | DebugOp::DebugValue), 4..) => blocks.insts.push(id),
-                    (Some(DebugOp::DebugFunctionDefinition), 3) => blocks.function.debug_definition = id,
+                    (Some(DebugOp::DebugFunctionDefinition), 3) => {
+                        self.module.resolve_args(id);
+                        if self.module.arg(id, 2) != blocks.function.id
+                            || self.module.debug_op(self.module.arg(id, 1)) != Some(DebugOp::DebugFunction)
+                            || !self.module[self.module.arg(id, 1)].is(Flags::GLOBAL)
+                        {
+                            return Err(self
+                                .source
+                                .malformed(id, "a DebugFunctionDefinition must describe its own function"));
+                        }
+                        blocks.function.debug_definition = id;
+                    }
                     _ => self.declare(id)?,
                 },
             }

@@ -90,9 +90,18 @@ pub fn check_references(source: &Source, module: &Module) -> Result<()> {
     if module.entry_points.is_empty() {
         return Err(Error::malformed(source.words.len(), "the module has no entry point"));
     }
+    let mut is_entry = IdMap::<bool>::default();
+    module.entry_points.iter().for_each(|&id| is_entry[module.arg(id, 0)] = true);
     for &id in module.entry_points.iter().chain(&module.modes) {
-        if module[module.arg(id, 0)].op != Op::Function {
-            return Err(source.malformed(id, "an entry point must be a function"));
+        if module[module.arg(id, 0)].op != Op::Function || !is_entry[module.arg(id, 0)] {
+            return Err(source
+                .malformed(id, "an entry point must be a function, and a mode must be for an entry point"));
+        }
+        if module.args(id)[1..]
+            .iter()
+            .any(|&arg| module[arg].op == Op::Function || module[arg].is(Flags::DEBUG))
+        {
+            return Err(source.malformed(id, "an interface or a mode must name variables or constants"));
         }
     }
     for &id in [&module.entry_points, &module.modes, &module.sources, &module.globals].into_iter().flatten() {

@@ -5,7 +5,9 @@
 //! ```
 //!
 //! Nothing moves into or out of a loop, so a waterfall loop keeps its descriptor accesses. Nothing
-//! that involves other lanes moves, and no load passes a write.
+//! that involves other lanes moves, and no load passes a write. Nor does anything that feeds a
+//! derivative: one in a divergent branch is undefined, but shipped shaders count on it working
+//! when its operand was computed before the branch.
 
 use spirv::Op;
 
@@ -49,6 +51,7 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
         used_in: IdMap::default(),
         debug_users: IdLists::default(),
         has_moved: IdMap::default(),
+        feeds_derivative: IdMap::default(),
     };
     sinker.survey(&function.body, 0, false);
     let mut has_changed = false;
@@ -67,6 +70,7 @@ struct Step {
     region: Number,
     writes_before: u32,
     is_movable: bool,
+    needs_neighbours: bool,
 }
 
 struct Sinker<'a> {
@@ -80,6 +84,7 @@ struct Sinker<'a> {
     used_in: IdMap<Number>,
     debug_users: IdLists,
     has_moved: IdMap<bool>,
+    feeds_derivative: IdMap<bool>,
 }
 
 impl Sinker<'_> {
@@ -92,7 +97,8 @@ impl Sinker<'_> {
             writes_before: self.writes.len(),
             ..Place::default()
         });
-        let fixed = |id| Step { id, region: number, writes_before: 0, is_movable: false };
+        let fixed =
+            |id| Step { id, region: number, writes_before: 0, is_movable: false, needs_neighbours: false };
         for node in &region.nodes {
             match node {
                 Node::Inst(id) => {
@@ -101,6 +107,7 @@ impl Sinker<'_> {
                     self.steps.push(Step {
                         writes_before: self.writes.len() as u32,
                         is_movable,
+                        needs_neighbours: effects.lanes != Lanes::None,
                         ..fixed(*id)
                     });
                     self.writes.extend(Some(effects.writes).filter(|writes| !writes.is_empty()));
@@ -127,7 +134,8 @@ impl Sinker<'_> {
             self.module.args(id).iter().for_each(|&arg| self.debug_users.push(arg, id));
             return false;
         }
-        let target = if step.is_movable { self.choose(step) } else { None };
+        let is_for_neighbours = self.feeds_derivative[id] || step.needs_neighbours;
+        let target = if step.is_movable && !is_for_neighbours { self.choose(step) } else { None };
         if let Some(target) = target {
             let debug_users =
                 self.debug_users.get(id).filter(|&user| !std::mem::replace(&mut self.has_moved[user], true));
@@ -145,6 +153,7 @@ impl Sinker<'_> {
                 common = self.places[common as usize].parent;
             }
             self.used_in[arg] = common;
+            self.feeds_derivative[arg] |= is_for_neighbours;
         }
         target.is_some()
     }

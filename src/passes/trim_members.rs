@@ -89,14 +89,18 @@ impl Uses<'_> {
             Op::AccessChain | Op::InBoundsAccessChain => {
                 let mut ty = module.pointee(args[0]);
                 for (position, &index) in args.iter().enumerate().skip(1) {
-                    if let (Shape::Struct, Some(member)) = (module.shape(ty), module.constant_index(index)) {
+                    if let (Shape::Struct, Some(member)) = (
+                        module.shape(ty),
+                        module.constant_index(index).filter(|&it| module.member_type(ty, it).is_some()),
+                    ) {
                         self.select(Selection { inst: id, position, ty, member });
                     }
                     ty = module.indexed_type(ty, index).unwrap_or_default();
                 }
             }
             Op::ArrayLength
-                if module.member_type(module.pointee(args[0]), module.literals(id)[0]).is_some() =>
+                if module.shape(module.pointee(args[0])) == Shape::Struct
+                    && module.member_type(module.pointee(args[0]), module.literals(id)[0]).is_some() =>
             {
                 self.select(Selection {
                     inst: id,

@@ -7,11 +7,13 @@ use spirv::ExecutionModel;
 
 use crate::analysis::{Divergence, mark_invariant};
 use crate::error::{Error, Result};
+use crate::ir::Program;
+use crate::load;
 use crate::options::{Options, Pass};
 use crate::passes::wave::{demote, discards, subgroup};
 use crate::passes::{
-    dead_globals, hoist, legalize, promote, select_to_phi, simplify, sink, strip_debug, sweep, trim_members,
-    unroll,
+    dead_globals, hoist, legalize, no_undef, promote, select_to_phi, simplify, sink, specialize, strip_debug,
+    strip_non_semantic, sweep, trim_members, unroll,
 };
 pub use runner::Pipeline;
 
@@ -24,10 +26,19 @@ const SUBGROUP_ROUNDS: usize = 4;
 
 /// Loads and optimizes a module, leaving it ready to emit.
 pub fn run<'a>(words: &'a [u32], options: &'a Options) -> Result<Pipeline<'a>> {
+    run_on(words, options, || load::load(words))
+}
+
+/// The same, where `load` gives the program that `words` hold.
+pub fn run_on<'a>(
+    words: &'a [u32],
+    options: &'a Options,
+    load: impl Fn() -> Result<Program>,
+) -> Result<Pipeline<'a>> {
     // Only these passes can call for a phi that SPIR-V cannot hold: of an opaque value, or with too many edges.
     let risky = [Pass::Inline, Pass::Unroll, Pass::DeadBranches, Pass::Promote];
     for without in [&[], &risky[..1], &risky[..3], &risky] {
-        let mut pipeline = Pipeline::load(words, options)?;
+        let mut pipeline = Pipeline::new(words, load()?, options)?;
         pipeline.context.disable(without);
         pipeline.optimize()?;
         if pipeline.finish()? {
@@ -39,6 +50,10 @@ pub fn run<'a>(words: &'a [u32], options: &'a Options) -> Result<Pipeline<'a>> {
 
 impl Pipeline<'_> {
     fn optimize(&mut self) -> Result<()> {
+        self.unmatched = specialize::run(&mut self.program, self.context.options)?;
+        if self.context.options.strip_non_semantic {
+            strip_non_semantic::run(&mut self.program);
+        }
         if self.context.options.strip_debug {
             strip_debug::run(&mut self.program);
         }
@@ -117,6 +132,9 @@ impl Pipeline<'_> {
         }
         if self.context.options.trim_interface {
             trim_members::run(&mut self.program);
+        }
+        if self.context.options.no_undef {
+            no_undef::run(&mut self.program);
         }
         dead_globals::run(&mut self.program, &self.context);
         Ok(true)

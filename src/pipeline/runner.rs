@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::ir::{self, Function, Module, Program};
 use crate::options::{Options, Pass};
 use crate::passes::Context;
-use crate::{Output, emit, load};
+use crate::{Output, Specialization, emit, load};
 
 /// Functions are named by their position in the program.
 pub struct Pipeline<'a> {
@@ -17,6 +17,7 @@ pub struct Pipeline<'a> {
     pub graph: CallGraph,
     /// Whether each function has been optimized since it last changed.
     pub(super) is_settled: Vec<bool>,
+    pub(super) unmatched: Vec<Specialization>,
 }
 
 fn call_graph(words: &[u32], program: &Program, context: &Context) -> Result<CallGraph> {
@@ -26,12 +27,11 @@ fn call_graph(words: &[u32], program: &Program, context: &Context) -> Result<Cal
 }
 
 impl<'a> Pipeline<'a> {
-    pub fn load(words: &'a [u32], options: &'a Options) -> Result<Self> {
-        let program = load::load(words)?;
+    pub fn new(words: &'a [u32], program: Program, options: &'a Options) -> Result<Self> {
         let context = Context::new(&program.module, options);
         let (graph, is_settled) =
             (call_graph(words, &program, &context)?, vec![false; program.functions.len()]);
-        Ok(Self { words, program, context, graph, is_settled })
+        Ok(Self { words, program, context, graph, is_settled, unmatched: Vec::new() })
     }
 
     pub fn update_graph(&mut self) -> Result<()> {
@@ -105,6 +105,7 @@ impl<'a> Pipeline<'a> {
             passed_through: None,
             changes: self.context.changes(),
             remarks: self.context.take_remarks(),
+            unmatched: self.unmatched.clone(),
         })
     }
 }

@@ -27,6 +27,9 @@ pub struct Settings {
     /// How the names of pictures start.
     pub pictures: Option<PathBuf>,
     pub is_timed: bool,
+    /// Specialization constants, by id or name, whose values both sides must keep to.
+    pub constants: Vec<(String, String)>,
+    pub freezes_constants: bool,
 }
 
 /// `progress` hears of each step that may hang.
@@ -36,7 +39,8 @@ pub fn compare(
     settings: &Settings,
     progress: &dyn Fn(&str),
 ) -> Result<Outcome> {
-    let modules = [Module::parse(words[0])?, Module::parse(words[1])?];
+    let mut modules = [Module::parse(words[0])?, Module::parse(words[1])?];
+    modules[0].set_defaults(&settings.constants);
     let mut outcome = Outcome::default();
     for entry in modules[0].entries() {
         if let Err(reason) = compare_entry(gpu, &modules, &entry, (settings, progress), &mut outcome) {
@@ -133,6 +137,7 @@ impl Trial<'_> {
             // Every fourth seed keeps the defaults.
             let specialization = match seed % 4 {
                 0 => Specialization::new(),
+                _ if self.settings.freezes_constants => Specialization::new(),
                 _ => self.shaders[0].specialization(&mut Generator::new(seed).rng),
             };
             let mut input = Input { seed, specialization, workload: Workload::Normal };

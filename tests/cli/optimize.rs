@@ -121,3 +121,20 @@ fn links_and_permissions_survive_a_write() {
     assert!(scratch.path("link.spv").is_symlink() && scratch.read("a.spv").len() < EXAMPLE.len());
     assert_eq!(fs::metadata(scratch.path("a.spv")).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+/// A limit on the size of files stands in for a full disk, and its signal for a kill in mid-write.
+#[cfg(unix)]
+#[test]
+fn a_write_that_is_cut_short_leaves_the_old_output_whole() {
+    for prelude in ["trap '' XFSZ;", ""] {
+        let scratch = Scratch::with(&[("a.spv", EXAMPLE), ("b.spv", b"old")]);
+        let script = format!("{prelude} ulimit -c 0; ulimit -f 1; exec \"$0\" a.spv -o b.spv");
+        let mut command = std::process::Command::new("sh");
+        let done = command
+            .args(["-c", &script, env!("CARGO_BIN_EXE_wavewise")])
+            .current_dir(scratch.path("."))
+            .output()
+            .unwrap();
+        assert!(!done.status.success() && scratch.read("b.spv") == b"old", "{done:?}");
+    }
+}

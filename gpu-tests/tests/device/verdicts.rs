@@ -134,3 +134,12 @@ fn verifying_while_optimizing_writes_nothing_that_differs() -> Result<()> {
     assert!(!bench.path("out/risky.spv").exists());
     Ok(())
 }
+
+#[test]
+fn bisecting_names_the_pass() -> Result<()> {
+    let bench = bench();
+    bench.add("risky.spv", &compute("u[i] = floatBitsToUint(f[i] * 3.3 * 7.7 / 1.9);"))?;
+    let (code, rows) = bench.verify("risky.spv --fast-math --bisect")?;
+    assert!(code == 1 && rows[0]["first_differing_pass"] == "simplify-float", "{rows:?}");
+    Ok(())
+}

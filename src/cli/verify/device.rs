@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 
-use crate::Options;
 use crate::cli::jobs::{Job, Stream};
 use crate::cli::tuning::flags_for;
 use crate::verify::{Backend, DeviceChoice, Outcome, Settings, Verdict, Worker};
+use crate::{Options, Specialization};
 
 const DEFAULT_TOLERANCE: f64 = 1e-4;
 
@@ -64,8 +64,11 @@ impl Device {
         )
     }
 
-    pub fn settings(&self) -> Settings {
+    pub fn settings(&self, options: &Options) -> Settings {
+        let pair = |it: &Specialization| (it.constant.clone(), it.value.clone());
         Settings {
+            constants: options.constant_defaults.iter().chain(&options.specializations).map(pair).collect(),
+            freezes_constants: options.freeze_constants,
             seeds: self.seed..self.seed.saturating_add(self.seeds.get()),
             tolerance: self.tolerance,
             pictures: None,
@@ -127,7 +130,7 @@ impl Gate {
         }
         let outcome = worker.compare(
             modules.map(|words| crate::binary::in_native_order(words).into_owned()),
-            self.device.settings(),
+            self.device.settings(options),
         );
         match self.device.repeat_command(&outcome, &job.input, None, options) {
             Some(command) => bail!("{outcome}\n  repeat with: {command}"),

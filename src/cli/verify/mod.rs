@@ -1,5 +1,6 @@
 //! `wavewise verify`.
 
+mod bisect;
 mod device;
 
 use std::num::NonZeroUsize;
@@ -45,6 +46,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
 
+    /// On a difference, name the first pass that causes it
+    #[arg(long, conflicts_with = "optimized")]
+    bisect: bool,
+
     /// Measure the device's time for both shaders
     #[arg(long)]
     time: bool,
@@ -71,13 +76,14 @@ struct Row {
     #[serde(flatten)]
     outcome: Outcome,
     repeat_command: Option<String>,
+    first_differing_pass: Option<&'static str>,
 }
 
 pub fn run(args: &Args) -> ExitCode {
     let Some(original) = args.original.as_deref().filter(|_| !args.list_adapters) else {
         return list_adapters(args);
     };
-    let jobs = pair_up(original, args.optimized.as_deref())
+    let jobs = jobs::pair_up(original, args.optimized.as_deref())
         .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
     let (options, report) = (args.tuning.options(), Report::new(jobs.len()));
     let threads = args.jobs.or(args.time.then_some(NonZeroUsize::MIN));
@@ -89,18 +95,25 @@ pub fn run(args: &Args) -> ExitCode {
             let settings = Settings {
                 pictures: picture_stem(args, original, job),
                 is_timed: args.time,
-                ..args.device.settings()
+                ..args.device.settings(&options)
             };
+            let mut first_differing_pass = None;
             let outcome =
-                compare(worker, job, &options, settings).unwrap_or_else(|error| match error.downcast_ref() {
-                    Some(Error::Unsupported { .. }) => Outcome::without_answer(Verdict::Inconclusive, error),
-                    _ => Outcome::without_answer(Verdict::Error, error),
-                });
+                compare(worker, job, &options, settings, args.bisect.then_some(&mut first_differing_pass))
+                    .unwrap_or_else(|error| match error.downcast_ref() {
+                        Some(Error::Unsupported { .. }) => {
+                            Outcome::without_answer(Verdict::Inconclusive, error)
+                        }
+                        _ => Outcome::without_answer(Verdict::Error, error),
+                    });
             let repeat_command =
                 args.device.repeat_command(&outcome, &job.input, job.output.as_ref(), &options);
             let repeat = repeat_command
                 .as_ref()
                 .map_or(String::new(), |command| format!("  repeat with: {command}\n"));
+            let repeat = first_differing_pass
+                .map_or(String::new(), |pass| format!("  first differs after: {pass}\n"))
+                + &repeat;
             report.advance(|| {
                 _ = files::print(&if args.json {
                     String::new()
@@ -113,6 +126,7 @@ pub fn run(args: &Args) -> ExitCode {
                 optimized: job.output.as_ref().map(Stream::argument),
                 outcome,
                 repeat_command,
+                first_differing_pass,
             }
         },
     );
@@ -128,7 +142,7 @@ pub fn run(args: &Args) -> ExitCode {
         "wavewise: {same} same, {differs} differ, {inconclusive} inconclusive, {error} unreadable{adapter}"
     ));
     if args.json {
-        let tolerance = args.device.settings().tolerance;
+        let tolerance = args.device.settings(&options).tolerance;
         _ = files::print(&format!(
             "{:#}\n",
             serde_json::json!({ "version": 1, "verdict": verdict, "tolerance": tolerance, "modules": rows })
@@ -164,18 +178,6 @@ fn list_adapters(args: &Args) -> ExitCode {
     }
 }
 
-/// A job's output is the module to compare with.
-fn pair_up(original: &Path, optimized: Option<&Path>) -> Result<Vec<Job>> {
-    if let Some(optimized) = optimized.filter(|optimized| original.is_dir() && optimized.is_file()) {
-        let twin = original.join(optimized.file_name().unwrap_or_default());
-        return Ok(vec![Job { input: Stream::File(twin), output: Some(Stream::File(optimized.to_owned())) }]);
-    }
-    let plan = jobs::plan(&[original.to_owned()], optimized)?;
-    plan.unreadable.into_iter().try_for_each(Err)?;
-    anyhow::ensure!(!plan.jobs.is_empty(), "{} holds no .spv files", original.display());
-    Ok(plan.jobs)
-}
-
 fn picture_stem(args: &Args, original: &Path, job: &Job) -> Option<PathBuf> {
     let path = PathBuf::from(job.input.argument());
     let name =
@@ -183,7 +185,13 @@ fn picture_stem(args: &Args, original: &Path, job: &Job) -> Option<PathBuf> {
     Some(args.save.as_ref()?.join(name))
 }
 
-fn compare(worker: &mut Worker, job: &Job, options: &Options, settings: Settings) -> Result<Outcome> {
+fn compare(
+    worker: &mut Worker,
+    job: &Job,
+    options: &Options,
+    settings: Settings,
+    culprit: Option<&mut Option<&'static str>>,
+) -> Result<Outcome> {
     let read = |stream| -> Result<Vec<u32>> {
         let words = binary::in_native_order(&files::read_words(stream)?).into_owned();
         crate::check_readable(&words)?;
@@ -194,5 +202,15 @@ fn compare(worker: &mut Worker, job: &Job, options: &Options, settings: Settings
         Some(other) => read(other).with_context(|| other.argument())?,
         None => crate::optimize(&original, &Options { pass_through: false, ..options.clone() })?.words,
     };
-    Ok(worker.compare([original, optimized], settings))
+    let outcome = worker.compare([original.clone(), optimized], settings.clone());
+    if let (Some(culprit), Some(difference)) = (culprit, &outcome.difference) {
+        let settings = Settings {
+            seeds: difference.seed..difference.seed + 1,
+            pictures: None,
+            is_timed: false,
+            ..settings
+        };
+        *culprit = bisect::first_differing_pass(worker, &original, options, &settings)?;
+    }
+    Ok(outcome)
 }

@@ -19,6 +19,9 @@ const SPEED_ALLOWANCE: usize = 16;
 /// The same for a function that asks to be inlined.
 const HINT_ALLOWANCE: usize = 2000;
 
+/// The same when everything is to be inlined. It stops a call tree that doubles at each level.
+const EXHAUSTIVE_ALLOWANCE: usize = 500_000;
+
 pub fn is_possible(module: &Module, function: &Function) -> bool {
     let result = module[function.id].ty;
     let can_merge_results = module[result].is(Flags::PLAIN) || module[result].op == Op::TypeVoid;
@@ -42,6 +45,7 @@ pub fn pays(module: &Module, context: &Context, function: &Function, sites: usiz
             0
         };
     let allowance = match context.options.goal {
+        _ if context.options.inline_all => EXHAUSTIVE_ALLOWANCE,
         Goal::Size => 0,
         Goal::Speed if control(module, function).contains(FunctionControl::INLINE) => HINT_ALLOWANCE,
         Goal::Speed => SPEED_ALLOWANCE,

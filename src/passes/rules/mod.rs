@@ -105,6 +105,7 @@ impl Rules<'_> {
     }
 
     fn constant(&mut self, bits: u64) -> Outcome {
+        self.module.numeric(self.ty)?;
         Some(Rewrite::Value(self.module.splat(self.ty, bits)))
     }
 

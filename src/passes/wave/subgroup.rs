@@ -199,6 +199,10 @@ impl Walker<'_> {
         {
             return None;
         }
+        let ty = if is_vote { self.module.bool_type() } else { self.module[operand].ty };
+        if self.module[id].ty != ty {
+            return None;
+        }
         let may_be_nan =
             self.module.numeric_of(operand).is_none_or(|(scalar, _)| scalar.number == Number::Float);
         // In that mode a quad operation is what makes helper lanes exist.

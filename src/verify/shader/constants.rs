@@ -13,6 +13,51 @@ use crate::verify::cells::{Number, Scalar};
 pub type Specialization = BTreeMap<u32, u32>;
 
 impl Module {
+    /// Gives constants, named by id or name, new defaults that no seed varies.
+    pub fn set_defaults(&mut self, values: &[(String, String)]) {
+        for (constant, text) in values {
+            let spec_id = |id| self.decoration(id, None, Decoration::SpecId);
+            let named = || {
+                self.globals
+                    .iter()
+                    .filter(|inst| self.name(inst.id, None) == Some(constant))
+                    .find_map(|inst| spec_id(inst.id))
+            };
+            let Some(number) = constant.parse().ok().or_else(named) else { continue };
+            for mut inst in self
+                .globals
+                .iter()
+                .filter(|inst| spec_id(inst.id) == Some(number))
+                .cloned()
+                .collect::<Vec<_>>()
+            {
+                let whole = || {
+                    text.strip_prefix("0x")
+                        .map_or(text.parse().ok(), |digits| i128::from_str_radix(digits, 16).ok())
+                };
+                match self.scalar(inst.ty) {
+                    Some(scalar) => {
+                        let bits = if scalar.is_integer() {
+                            whole().unwrap_or(0) as u64
+                        } else {
+                            scalar.encode(text.parse().unwrap_or(0.0))
+                        };
+                        inst.operands = [bits as u32, (bits >> 32) as u32][..inst.operands.len()].to_vec();
+                    }
+                    None => {
+                        inst.op = if ["true", "1"].contains(&&text[..]) {
+                            Op::SpecConstantTrue
+                        } else {
+                            Op::SpecConstantFalse
+                        }
+                    }
+                }
+                self.pinned.push(number);
+                self.redefine(inst);
+            }
+        }
+    }
+
     /// The value of an integer or boolean constant, or its default.
     pub fn integer(&self, id: u32) -> Option<u32> {
         let inst = self.get(id);
@@ -77,7 +122,7 @@ pub fn vary(module: &Module, usage: &Usage, rng: &mut fastrand::Rng) -> Speciali
             sizing.extend(&inst.operands[usize::from(inst.op == Op::SpecConstantOp)..]);
         }
     }
-    let (mut values, mut fixed) = (Specialization::new(), Vec::new());
+    let (mut values, mut fixed) = (Specialization::new(), module.pinned.clone());
     for inst in &module.globals {
         let Some(number) = module.decoration(inst.id, None, Decoration::SpecId) else { continue };
         let value = match (module.scalar(inst.ty), &inst.operands[..]) {

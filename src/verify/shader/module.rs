@@ -42,6 +42,8 @@ pub struct Module {
     pub annotations: Vec<Inst>,
     pub globals: Vec<Inst>,
     pub code: Vec<Inst>,
+    /// The specialization ids that keep their defaults.
+    pub pinned: Vec<u32>,
     /// These three describe the module as it was read, and the globals added since.
     definitions: HashMap<u32, Inst>,
     decorations: HashMap<Target, Vec<Vec<u32>>>,
@@ -246,6 +248,11 @@ impl Module {
         let found =
             self.globals.iter().find(|inst| (inst.op, inst.ty, &inst.operands[..]) == (op, ty, operands));
         found.map(|inst| inst.id).unwrap_or_else(|| self.declare(op, ty, operands))
+    }
+
+    pub fn redefine(&mut self, new: Inst) {
+        self.globals.iter_mut().filter(|inst| inst.id == new.id).for_each(|inst| *inst = new.clone());
+        self.definitions.insert(new.id, new);
     }
 
     /// Gives an image type a new form. Such types must be unique, so a twin gives way to the earlier one.

@@ -1,0 +1,25 @@
+name: CI
+
+on: [push, pull_request]
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update stable
+      - run: cargo build --locked --no-default-features
+      - run: cargo run --locked -- shaders/tonemap.frag.spv -o target/tonemap.spv
+      - run: cargo test --locked --test cli optimize::
+
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update stable
+      - uses: mamba-org/setup-micromamba@v2
+      - run: .ci/run

@@ -1,0 +1,178 @@
+//! Gives specialization constants new defaults, or makes them ordinary constants.
+//!
+//! Each changes in place, so the arrays and workgroups that it sizes follow.
+
+use spirv::{BuiltIn, Decoration, ExecutionMode, Op};
+
+use super::fold::{self, Constant, Precision};
+use crate::error::{Error, Result};
+use crate::ir::{self, Flags, Id, Ids, Inst, Literals, Module, Number, Program, Scalar};
+use crate::options::Options;
+use crate::specialization::Specialization;
+
+/// Returns the values that name no constant of this module.
+pub fn run(program: &mut Program, options: &Options) -> Result<Vec<Specialization>> {
+    if !options.freeze_constants && options.constant_defaults.is_empty() && options.specializations.is_empty()
+    {
+        return Ok(Vec::new());
+    }
+    let module = &mut program.module;
+    let open: Vec<(Id, u32)> =
+        module.globals.iter().filter_map(|&id| Some((id, spec_id(module, id)?))).collect();
+    let (mut unmatched, mut baked) = (Vec::new(), Vec::new());
+    let defaults = options.constant_defaults.iter().map(|it| (it, false));
+    for (wanted, is_baked) in defaults.chain(options.specializations.iter().map(|it| (it, true))) {
+        let named = || {
+            open.iter().find(|&&(id, _)| module.name(id).as_ref() == Some(&wanted.constant)).map(|it| it.1)
+        };
+        let number = wanted.constant.parse().ok().or_else(named);
+        let targets: Ids = open.iter().filter(|it| Some(it.1) == number).map(|it| it.0).collect();
+        targets.iter().try_for_each(|&id| set_default(module, id, wanted))?;
+        unmatched.extend(targets.is_empty().then(|| wanted.clone()));
+        baked.extend(targets.into_iter().filter(|_| is_baked));
+    }
+    if options.freeze_constants || !baked.is_empty() {
+        for id in std::mem::take(&mut module.globals) {
+            settle(module, id, options.freeze_constants || baked.contains(&id));
+            module.globals.push(id);
+        }
+        program.functions.iter().for_each(|function| program.module.resolve_all(&function.body));
+    }
+    check_sizes(program)?;
+    Ok(unmatched)
+}
+
+fn spec_id(module: &Module, id: Id) -> Option<u32> {
+    module.annotations(id).find_map(|note| note.parameters_of(Decoration::SpecId)?.first().copied())
+}
+
+fn parse(text: &str, scalar: Scalar) -> Option<u64> {
+    let whole = || match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16)
+            .ok()
+            .filter(|&bits| bits <= scalar.mask())
+            .map(|bits| (i128::from(bits), true)),
+        None => text.parse().ok().map(|value: i128| (value, false)),
+    };
+    let half = i128::from(scalar.sign_bit());
+    match scalar.number {
+        Number::Bool => {
+            [["false", "0"], ["true", "1"]].iter().position(|words| words.contains(&text)).map(|it| it as u64)
+        }
+        Number::Float => {
+            let value: f64 = text.parse().ok()?;
+            Some(scalar.float_bits(value))
+                .filter(|&bits| scalar.float_value(bits).is_finite() == value.is_finite())
+        }
+        Number::Unsigned => whole().filter(|(value, _)| (0..2 * half).contains(value)).map(|it| it.0 as u64),
+        Number::Signed => {
+            whole().filter(|(value, is_bits)| *is_bits || (-half..half).contains(value)).map(|it| it.0 as u64)
+        }
+    }
+}
+
+fn set_default(module: &mut Module, id: Id, wanted: &Specialization) -> Result<()> {
+    let scalar = module.numeric_of(id).filter(|it| it.1 == 1).map(|it| it.0);
+    let bits = scalar.and_then(|scalar| parse(&wanted.value, scalar)).ok_or_else(|| {
+        let ty = scalar.map_or("not a number".into(), |Scalar { number, width }| match number {
+            Number::Bool => "a boolean".into(),
+            _ => format!("a {width}-bit {number:?} number").to_lowercase(),
+        });
+        Error::invalid_option(format!("{wanted} does not fit: the constant is {ty}"))
+    })?;
+    let constant = module.splat(module[id].ty, bits);
+    module[id].op = match module[constant].op {
+        Op::ConstantTrue => Op::SpecConstantTrue,
+        Op::ConstantFalse => Op::SpecConstantFalse,
+        _ => Op::SpecConstant,
+    };
+    module.set_operands(id, &[], &Literals::from_slice(module.literals(constant)));
+    Ok(())
+}
+
+/// Makes `id` an ordinary constant if its value is now known.
+fn settle(module: &mut Module, id: Id, is_baked: bool) {
+    let is_derived = || module.args(id).iter().all(|&arg| module.is_constant(arg));
+    module[id].op = match module[id].op {
+        Op::SpecConstantTrue if is_baked => Op::ConstantTrue,
+        Op::SpecConstantFalse if is_baked => Op::ConstantFalse,
+        Op::SpecConstant if is_baked => Op::Constant,
+        Op::SpecConstantComposite if is_derived() => Op::ConstantComposite,
+        Op::SpecConstantOp if is_derived() && module.is_plain(id) => {
+            let Some(value) = evaluate(module, id) else { return };
+            // The shared constants that it is made of may be declared later than it is.
+            let parts: Ids =
+                module.owned_args(value).into_iter().map(|part| module.duplicate(part)).collect();
+            module.globals.extend(&parts);
+            module.set_operands(id, &parts, &Literals::from_slice(module.literals(value)));
+            module[id].interleave = 0;
+            module[value].op
+        }
+        _ => return,
+    };
+    module.edit_annotations(id, |note| {
+        note.parameters_of(Decoration::SpecId).is_none().then(|| note.literals.into())
+    });
+    module[id].flags |= Flags::CONSTANT;
+    if module.annotations(id).all(|note| note.is_name()) {
+        module[id].flags -= Flags::PINNED;
+        module.offer_for_interning(id).inspect(|&twin| module.replace(id, twin));
+    }
+}
+
+fn evaluate(module: &mut Module, id: Id) -> Option<Id> {
+    let (&opcode, indices) = module.literals(id).split_first()?;
+    let (op, ty, indices) = (Op::from_u32(opcode)?, module[id].ty, Literals::from_slice(indices));
+    let count = module.numeric(ty)?.1;
+    if op == Op::CompositeExtract {
+        let member = indices
+            .iter()
+            .try_fold(*module.args(id).first()?, |whole, &index| module.constant_member(whole, index))?;
+        return (module[member].ty == ty && module.is_constant(member)).then_some(member);
+    }
+    let operands: Vec<Constant> =
+        module.args(id).iter().map(|&arg| Constant::of(module, arg)).collect::<Option<_>>()?;
+    let all: Vec<u64> = operands.iter().flat_map(|operand| operand.components.clone()).collect();
+    let components = if op == Op::VectorShuffle {
+        indices.iter().map(|&pick| all.get(pick as usize).copied()).collect::<Option<_>>()?
+    } else {
+        let plain = module.add(Inst::new(op, ty), &[], &[]);
+        fold::evaluate(module, plain, &operands, Precision::Exact)?.components
+    };
+    (components.len() == count).then(|| module.numeric_constant(ty, &components))
+}
+
+fn check_sizes(program: &Program) -> Result<()> {
+    let module = &program.module;
+    let lengths = module.globals.iter().flat_map(|&id| match module[id].op {
+        Op::TypeArray => &module.args(id)[1..],
+        Op::ConstantComposite | Op::SpecConstantComposite
+            if module.built_in(id) == Some(BuiltIn::WorkgroupSize) =>
+        {
+            module.args(id)
+        }
+        _ => &[],
+    });
+    let local_sizes =
+        module.modes.iter().filter(|&&mode| module.literals(mode)[0] == ExecutionMode::LocalSizeId as u32);
+    let mut sizes = lengths
+        .chain(local_sizes.flat_map(|&mode| &module.args(mode)[1..]))
+        .filter(|&&size| module[size].op == Op::Constant);
+    if sizes.any(|&size| module.constant_index(size).is_none_or(|size| size == 0)) {
+        return Err(Error::invalid_option("with these values, an array or the workgroup has a size below 1"));
+    }
+    // Indices into an array could not be checked while its length was open.
+    let mut fault = None;
+    for function in &program.functions {
+        function.body.for_each_inst(&mut |id| {
+            if matches!(module[id].op, Op::CompositeExtract | Op::CompositeInsert | Op::CompositeConstruct) {
+                fault = fault.or(ir::check_types(module, id).err());
+            }
+        });
+    }
+    fault.map_or(Ok(()), |rule| {
+        Err(Error::invalid_option(format!(
+            "with these values, an array's length breaks the rule that {rule}"
+        )))
+    })
+}
