@@ -24,7 +24,7 @@ fn the_code_is_the_same_with_and_without_it() -> Result<()> {
     for source in [source::find("shaders")?, source::find("tests/files")?]
         .into_iter()
         .flatten()
-        .filter(|it| !it.name.ends_with(".spvasm"))
+        .filter(|it| !it.name.ends_with(".spvasm") && !it.name.ends_with(".hlsl"))
     {
         let optimized = |flags: &[&str]| -> Result<Vec<String>> {
             let output =

@@ -8,9 +8,16 @@ use wavewise_campaign::{generate, judge, lower};
 use crate::Bench;
 
 /// Adds each seed's program and its optimized form. The seeds take turns through the configurations.
+///
+/// Programs with a quad swap are left to the executor. Vulkan lets helper lanes sit out subgroup
+/// operations, and on lavapipe even a dead quad operation changes whether they do.
 pub fn add_programs(bench: &Bench, seeds: Range<u64>) -> Result<()> {
     for seed in seeds {
-        let words = lower::lower(&generate::program(seed));
+        let program = generate::program(seed);
+        if format!("{program:?}").contains("QuadSwap") {
+            continue;
+        }
+        let words = lower::lower(&program);
         let configurations = judge::configurations(seed);
         let optimized = wavewise::optimize(&words, &configurations[seed as usize % configurations.len()])?;
         bench.add_pair(&seed.to_string(), &words, &optimized.words)?;

@@ -30,8 +30,10 @@ impl Places {
             }
         }
         module.resolve_args(id);
-        if !module.args(id).iter().all(|&arg| module[arg].is(Flags::GLOBAL)) {
-            return Err(source.malformed(id, "a line or scope marker must refer to earlier module-level ids"));
+        if !module.args(id).iter().all(|&arg| module[arg].is(Flags::GLOBAL) && module[arg].op != Op::Function)
+        {
+            return Err(source
+                .malformed(id, "a line or scope marker must refer to earlier module-level declarations"));
         }
         self.location = module.add_location(self.place);
         Ok(true)

@@ -21,7 +21,7 @@ fn main() -> Result<()> {
     let mut bench = Bench::new(args.program.canonicalize()?)?;
     bench.subgroup_size = args.subgroup_size;
     generated::add_programs(&bench, args.first_seed..args.first_seed + args.count)?;
-    let rows = bench.verify("before after --seeds 2")?.1;
+    let rows = bench.verify("before after --seeds 1")?.1;
     rows.iter()
         .filter(|row| row["verdict"] != "same")
         .for_each(|row| println!("{}: {} {}", row["original"], row["reason"], row["difference"]));

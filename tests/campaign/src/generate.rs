@@ -7,6 +7,9 @@ use crate::program::{Exit, Expr, LoopForm, Place, Program, Sort, Step, Stmt, Ter
 
 const EDGES: [u32; 8] = [0, 1, 2, 31, 255, 0x7fff_ffff, 0x8000_0000, u32::MAX];
 
+/// Gets only uniform values, so that it is control flow alone that can make it divergent.
+const CALM: Place = Place::Local(Sort::Uint, 2);
+
 pub fn program(seed: u64) -> Program {
     let mut rng = Rng::with_seed(seed);
     let mut program = Program {
@@ -92,7 +95,7 @@ impl Generator {
             4..=6 => Place::Output { view: self.rng.usize(..2) },
             7 => Place::Color,
             8 => Place::Parameter,
-            _ => Place::Local(Sort::Uint, number),
+            _ => Place::Local(Sort::Uint, self.pick(&[0, 1, 3])),
         }
     }
 
@@ -136,11 +139,27 @@ impl Generator {
                     vec![],
                 )
             }
-            2 => stmt(
-                Step::Assign(self.place()),
-                vec![self.uniform(Sort::Uint, 2), self.uniform(Sort::Uint, 0)],
-                vec![],
-            ),
+            2 | 7..=9 => {
+                let value = if scope.in_loop && self.chance(60) {
+                    Expr::new(Sort::Uint, Term::Counter(0), vec![])
+                } else {
+                    self.uniform(Sort::Uint, 1)
+                };
+                stmt(Step::Assign(CALM), vec![value, self.constant(Sort::Uint)], vec![])
+            }
+            10..=11 if self.subgroup_share > 0 && !scope.is_solitary => {
+                let op = self.pick(&[
+                    Op::GroupNonUniformUMax,
+                    Op::GroupNonUniformBroadcastFirst,
+                    Op::GroupNonUniformIAdd,
+                ]);
+                let value = Expr::new(
+                    Sort::Uint,
+                    Term::Subgroup(op, GroupOperation::Reduce),
+                    vec![Expr::new(Sort::Uint, Term::Read(CALM), vec![])],
+                );
+                stmt(Step::Assign(self.place()), vec![value, self.constant(Sort::Uint)], vec![])
+            }
             3 => stmt(self.pick(&[Step::CopyAggregate, Step::Atomic]), vec![uint(self)], vec![]),
             4..=5 if scope.is_uniform && !self.has_left && !self.is_fragment => {
                 stmt(Step::Exchange(self.place()), vec![uint(self), uint(self)], vec![])
@@ -150,6 +169,16 @@ impl Generator {
                 // A demoted lane would go on to the access.
                 let exit = std::iter::repeat_with(|| self.exit(scope)).find(|&exit| exit != Exit::Demote);
                 stmt(Step::GuardThenIndex(exit.unwrap_or(Exit::Return)), vec![index], vec![])
+            }
+            12..=13 if scope.depth < 3 => {
+                let loaded =
+                    Expr::new(Sort::Uint, Term::Read(Place::Output { view: 0 }), vec![self.leaf(Sort::Uint)]);
+                let (value, body) = (if self.chance(50) { loaded } else { uint(self) }, self.body(scope));
+                stmt(
+                    Step::UseLater(Place::Output { view: 1 }),
+                    vec![value, self.expr(Sort::Bool, 1, scope)],
+                    vec![body],
+                )
             }
             20..=24 if scope.may_leave => {
                 // Rare enough that some invocations get further.

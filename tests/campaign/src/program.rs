@@ -113,6 +113,8 @@ pub enum Step {
     GuardThenIndex(Exit),
     /// A variable that is set, and later read, under the same condition.
     SetThenUse(Place),
+    /// A value that is computed before the body, and used after it under a condition.
+    UseLater(Place),
     /// Each invocation writes shared memory, and after a barrier reads another's.
     Exchange(Place),
     Atomic,

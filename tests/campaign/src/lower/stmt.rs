@@ -65,6 +65,14 @@ impl Lowering<'_> {
                 self.write(Place::Local(Sort::Uint, 0), zero, value);
             }
             Step::SetThenUse(place) => self.set_then_use(first, stmt, place),
+            Step::UseLater(place) => {
+                self.body(&bodies[0]);
+                let condition = self.expr(&stmt.args[1]);
+                self.when(condition, |this, merge| {
+                    this.write(place, zero, first);
+                    this.effect(Op::Branch, &[merge]);
+                });
+            }
             Step::Exchange(place) => {
                 let source = self.expr(&stmt.args[1]);
                 let value = self.exchange(first, source);
