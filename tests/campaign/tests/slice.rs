@@ -1,4 +1,4 @@
-//! A quick part of the campaign, and the failures that it once found.
+//! A quick part of the campaign, and failures that it has shrunk.
 
 use anyhow::{Context, Result};
 use spirv::Op;
@@ -26,7 +26,7 @@ fn the_generator_writes_valid_modules() -> Result<()> {
 }
 
 #[test]
-fn earlier_failures_stay_fixed() -> Result<()> {
+fn shrunk_failures_stay_fixed() -> Result<()> {
     let sources = source::find("tests/campaign/regressions")?;
     assert!(!sources.is_empty());
     for source in sources {
