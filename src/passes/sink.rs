@@ -147,6 +147,10 @@ impl Sinker<'_> {
             self.has_moved[id] = true;
             self.context.applied(self.module, Pass::Sink, id, |_| "sunk into the branch that uses it".into());
         }
+        if let Some(label) = self.module.target(id) {
+            let passed = self.module.args(label).iter().zip(self.module.jump_values(id));
+            passed.for_each(|(&param, &value)| self.feeds_derivative[value] |= self.feeds_derivative[param]);
+        }
         for &arg in self.module.args(id).iter().filter(|&&arg| !self.module[arg].is(Flags::GLOBAL)) {
             let mut common = target.unwrap_or(region);
             while self.used_in[arg] != 0 && !self.holds(common, self.used_in[arg]) {

@@ -9,5 +9,8 @@ layout(binding = 1) uniform sampler2D tex;
 void main() {
     vec2 uv = v.xy * 3.0;
     color = v;
-    if (v.z > 0.5) color = texture(tex, uv);
+    if (v.z > 0.5) {
+        if (v.w > 0.5) uv.y = pow(uv.y, v.w);
+        color = texture(tex, uv);
+    }
 }
