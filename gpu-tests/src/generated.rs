@@ -9,12 +9,12 @@ use crate::Bench;
 
 /// Adds each seed's program and its optimized form. The seeds take turns through the configurations.
 ///
-/// Programs with a quad swap are left to the executor. Vulkan lets helper lanes sit out subgroup
-/// operations, and on lavapipe even a dead quad operation changes whether they do.
+/// Fragment programs with subgroup operations are left to the executor. A device has helper lanes
+/// along each edge, and what those contribute is its own choice.
 pub fn add_programs(bench: &Bench, seeds: Range<u64>) -> Result<()> {
     for seed in seeds {
         let program = generate::program(seed);
-        if format!("{program:?}").contains("QuadSwap") {
+        if program.is_fragment && format!("{program:?}").contains("GroupNonUniform") {
             continue;
         }
         let words = lower::lower(&program);
