@@ -22,9 +22,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], size: usize, max_size: usize, seed: u32| {
     let mut rng = fastrand::Rng::with_seed(seed.into());
     let (words, _) = bytes[..size].as_chunks_mut::<4>();
-    let length = |start: usize| Some(u32::from_le_bytes(*words.get(start)?) as usize >> 16).filter(|it| (1..=words.len() - start).contains(it));
+    let length = |start: usize| {
+        Some(u32::from_le_bytes(*words.get(start)?) as usize >> 16)
+            .filter(|it| (1..=words.len() - start).contains(it))
+    };
     let first = length(5).map(|it| 5..5 + it);
-    let insts: Vec<_> = std::iter::successors(first, |inst| Some(inst.end..inst.end + length(inst.end)?)).collect();
+    let insts: Vec<_> =
+        std::iter::successors(first, |inst| Some(inst.end..inst.end + length(inst.end)?)).collect();
     if insts.len() < 2 || rng.u32(..5) == 0 {
         return libfuzzer_sys::fuzzer_mutate(bytes, size, max_size);
     }
