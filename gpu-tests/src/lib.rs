@@ -59,6 +59,8 @@ impl Bench {
         command
             .env("LP_NATIVE_VECTOR_WIDTH", (self.subgroup_size * 32).to_string())
             .env("MESA_SHADER_CACHE_DISABLE", "true");
+        // Workgroups then run in one order, so a test that passes once always does.
+        command.env("LP_NUM_THREADS", "0");
         Ok(command)
     }
 

@@ -27,6 +27,7 @@ pub struct Settings {
     /// How the names of pictures start.
     pub pictures: Option<PathBuf>,
     pub is_timed: bool,
+    pub has_one_workgroup: bool,
     /// Specialization constants, by id or name, whose values both sides must keep to.
     pub constants: Vec<(String, String)>,
     pub freezes_constants: bool,
@@ -140,12 +141,12 @@ impl Trial<'_> {
                 _ if self.settings.freezes_constants => Specialization::new(),
                 _ => self.shaders[0].specialization(&mut Generator::new(seed).rng),
             };
-            let mut input = Input { seed, specialization, workload: Workload::Normal };
+            let workload = if self.settings.has_one_workgroup { Workload::OneWorkgroup } else { Workload::Normal };
+let mut input = Input { seed, specialization, workload };
             let mut finding = self.try_input(&input)?;
             if let Finding::Unstable(place) = &finding
-                && self.entry.stage == ExecutionModel::GLCompute
-            {
-                instability.get_or_insert(place.clone());
+                && self.entry.stage == ExecutionModel::GLCompute && workload == Workload::Normal {
+instability.get_or_insert(format!("{place}; if its workgroups race, try --one-workgroup"));
                 input.workload = Workload::OneWorkgroup;
                 finding = self.try_input(&input)?;
             }

@@ -143,3 +143,11 @@ fn bisecting_names_the_pass() -> Result<()> {
     assert!(code == 1 && rows[0]["first_differing_pass"] == "simplify-float", "{rows:?}");
     Ok(())
 }
+
+#[test]
+fn one_workgroup_is_all_that_runs_when_asked() -> Result<()> {
+    let bench = bench();
+    bench.add_pair("a", &compute("u[i] = i;"), &compute("u[i] = i % 16;"))?;
+    assert_eq!(bench.verify("before after")?.0, 1);
+    bench.expect_same("before after --one-workgroup")
+}

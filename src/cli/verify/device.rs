@@ -43,6 +43,10 @@ pub struct Device {
     /// How many seeds to run
     #[arg(long, value_name = "N", default_value = "4")]
     seeds: NonZeroU32,
+
+    /// Dispatch one workgroup, for compute shaders whose workgroups all write to one place
+    #[arg(long)]
+    one_workgroup: bool,
 }
 
 fn parse_timeout(text: &str) -> Result<Duration> {
@@ -73,6 +77,7 @@ impl Device {
             tolerance: self.tolerance,
             pictures: None,
             is_timed: false,
+has_one_workgroup: self.one_workgroup,
         }
     }
 
@@ -100,6 +105,7 @@ impl Device {
             words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
         }
         words.extend(self.via_naga.then(|| "--via-naga".into()));
+words.extend(self.one_workgroup.then(|| "--one-workgroup".into()));
         shlex::try_join(words.iter().map(String::as_str)).ok()
     }
 }
