@@ -27,7 +27,7 @@ pub struct Aliasing {
     volatile: Memory,
 }
 
-#[inline]
+#[inline(always)]
 pub fn root_of(module: &Module, pointer: Id) -> Id {
     let mut pointer = module.resolve(pointer);
     while module[pointer].is_access_chain() || module[pointer].op == Op::CopyObject {
@@ -50,7 +50,7 @@ impl Aliasing {
         aliasing
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn access(&self, module: &Module, pointer: Id) -> Access {
         let root = root_of(module, pointer);
         let inst = &module[root];

@@ -100,20 +100,24 @@ impl CallGraph {
 
     fn find_callees(&mut self, program: &Program, function: usize, others: &mut Vec<usize>) {
         let module = &program.module;
-        let mut callees = Vec::new();
+        let mut users = Vec::new();
         program.functions[function].body.for_each_inst(&mut |id| {
-            if module[id].op == Op::FunctionCall && may_share(module, &module.args(id)[1..]) {
-                let callee = self.position(module.arg(id, 0));
-                self.functions[callee].may_share_arguments = true;
-            }
-            for (position, &arg) in module.args(id).iter().enumerate() {
-                if module[arg].op == Op::Function {
-                    let is_called = module[id].op == Op::FunctionCall && position == 0;
-                    if is_called { &mut callees } else { &mut *others }.push(self.position(arg));
-                }
+            if module[id].may_name_function() {
+                users.push(id);
             }
         });
-        self.functions[function].callees = callees;
+        for id in users {
+            let mut args = module.args(id);
+            if module[id].op == Op::FunctionCall {
+                let callee = self.position(args[0]);
+                args = &args[1..];
+                self.functions[callee].may_share_arguments |= may_share(module, args);
+                self.functions[function].callees.push(callee);
+            }
+            others.extend(
+                args.iter().filter(|&&arg| module[arg].op == Op::Function).map(|&arg| self.position(arg)),
+            );
+        }
     }
 }
 

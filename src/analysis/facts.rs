@@ -46,10 +46,25 @@ impl Facts {
         self.aliasing.may_overlap(module, a, b)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn effects(&self, module: &Module, id: Id) -> Effects {
+        let (inst, row) = (&module[id], Effects::of(&module[id]));
+        let is_as_tabled = inst.is_access_chain() || row.has(Traits::SPECULATE) && module.is_plain(id);
+        if is_as_tabled && !inst.is(Flags::PINNED) { row } else { self.refine(module, id, row) }
+    }
+
+    /// Cheaper than [`Self::effects`], for loads above all.
+    #[inline]
+    pub fn writes(&self, module: &Module, id: Id) -> Memory {
+        if Effects::of(&module[id]).writes.is_empty() {
+            Memory::empty()
+        } else {
+            self.effects(module, id).writes
+        }
+    }
+
+    fn refine(&self, module: &Module, id: Id, mut effects: Effects) -> Effects {
         let inst = &module[id];
-        let mut effects = Effects::of(inst);
         match inst.op {
             Op::Load | Op::Store => effects = self.memory_effects(module, id, effects),
             Op::FunctionCall => effects = self.call_effects(module, id),
@@ -81,6 +96,7 @@ impl Facts {
         effects
     }
 
+    #[inline]
     fn memory_effects(&self, module: &Module, id: Id, row: Effects) -> Effects {
         let access = self.access(module, module.arg(id, 0));
         let is_ordinary = !access.is_volatile && has_only_hints(module, id);
@@ -152,7 +168,7 @@ impl Facts {
         }
         let nodes = construct.regions.iter().flat_map(|region: &Region| &region.nodes);
         let writes = nodes.fold(Memory::empty(), |writes, node| match node {
-            Node::Inst(id) => writes | self.effects(module, *id).writes,
+            Node::Inst(id) => writes | self.writes(module, *id),
             Node::Construct(inner) => writes | self.loop_writes(module, inner, known),
         });
         if construct.kind == Kind::Loop {

@@ -7,7 +7,7 @@ mod lints;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::analysis::{Divergence, Varies};
+use crate::analysis::{Divergence, Purpose, Varies};
 use crate::error::Error;
 use crate::ir::{Function, Id, IdMap, Module, Program};
 use crate::options::{Assumption, Options, UnknownName, named};
@@ -163,8 +163,9 @@ fn with_subject<T>(
             pipeline.context.facts.summarize(&pipeline.program.module, &pipeline.program.functions[function]);
         }
         let program = &pipeline.program;
-        let [divergence, for_lints] = &[Divergence::new, Divergence::as_authors_expect]
-            .map(|solve| solve(program, &pipeline.graph, &pipeline.context.facts, &options.assumptions));
+        let [divergence, for_lints] = &[Purpose::Reporting, Purpose::Linting].map(|purpose| {
+            Divergence::new(program, &pipeline.graph, &pipeline.context.facts, &options.assumptions, purpose)
+        });
         let scope = if options.vertex { Varies::PRIMITIVE } else { Varies::SUBGROUP };
         Ok(report(&Subject {
             program,

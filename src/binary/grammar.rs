@@ -1,11 +1,12 @@
 //! rspirv's grammar, indexed for constant-time lookup.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use rspirv::dr::Operand;
-use rspirv::grammar::{INSTRUCTION_TABLE, LogicalOperand, OperandKind};
+use rspirv::grammar::{GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, LogicalOperand, OperandKind};
 use spirv::Op;
+
+use super::outline::Outline;
 
 pub struct Syntax {
     pub op: Op,
@@ -13,11 +14,13 @@ pub struct Syntax {
     pub has_result: bool,
     /// The operands after the result type and the result.
     pub operands: &'static [LogicalOperand],
+    pub(super) outline: Outline,
 }
 
 struct Index {
     syntaxes: Vec<Syntax>,
     position_of_opcode: Vec<u16>,
+    glsl_operands: Vec<Option<&'static [LogicalOperand]>>,
     /// Decorations outnumber every other instruction, and rspirv allocates their parameters anew.
     core_decorations: Vec<Option<Vec<LogicalOperand>>>,
 }
@@ -31,17 +34,36 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         position_of_opcode.resize(position_of_opcode.len().max(opcode + 1), u16::MAX);
         position_of_opcode[opcode] = syntaxes.len() as u16;
         let operands = &grammar.operands[usize::from(has_type) + usize::from(has_result)..];
-        syntaxes.push(Syntax { op: grammar.opcode, has_type, has_result, operands });
+        syntaxes.push(Syntax {
+            op: grammar.opcode,
+            has_type,
+            has_result,
+            operands,
+            outline: Outline::of(operands),
+        });
     }
     let parameters =
         |word| Some(Operand::Decoration(spirv::Decoration::from_u32(word)?).additional_operands());
-    Index { syntaxes, position_of_opcode, core_decorations: (0..64).map(parameters).collect() }
+    let glsl_operands =
+        (0..128).map(|number| Some(GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(number)?.operands)).collect();
+    Index { syntaxes, position_of_opcode, glsl_operands, core_decorations: (0..64).map(parameters).collect() }
 });
 
 /// `None` for an opcode outside the grammar.
+#[inline]
 pub fn syntax(opcode: u32) -> Option<&'static Syntax> {
     let index = &*INDEX;
     index.syntaxes.get(usize::from(*index.position_of_opcode.get(opcode as usize)?))
+}
+
+pub fn glsl_operands(number: u32) -> Option<&'static [LogicalOperand]> {
+    *INDEX.glsl_operands.get(number as usize)?
+}
+
+/// `None` unless the decoration is one of the core's.
+#[inline]
+pub(super) fn decoration_parameters(word: u32) -> Option<&'static [LogicalOperand]> {
+    INDEX.core_decorations.get(word as usize)?.as_deref()
 }
 
 macro_rules! parameters_by_kind {
@@ -61,18 +83,13 @@ macro_rules! parameters_by_kind {
 }
 
 /// The operands that follow an enumerant. `None` for an enumerant outside the grammar.
-pub fn parameters(kind: OperandKind, word: u32) -> Option<Cow<'static, [LogicalOperand]>> {
-    if kind == OperandKind::Decoration
-        && let Some(known) = INDEX.core_decorations.get(word as usize)
-    {
-        return known.as_deref().map(Cow::Borrowed);
-    }
-    Some(Cow::Owned(parameters_by_kind!(kind, word,
+pub fn parameters(kind: OperandKind, word: u32) -> Option<Vec<LogicalOperand>> {
+    Some(parameters_by_kind!(kind, word,
         values: ExecutionModel AddressingModel MemoryModel ExecutionMode StorageClass Dim ImageFormat
             FPRoundingMode FPEncoding Decoration BuiltIn GroupOperation Capability PackedVectorFormat,
         masks: ImageOperands FPFastMathMode SelectionControl LoopControl FunctionControl MemoryAccess
             RawAccessChainOperands CooperativeMatrixOperands TensorAddressingOperands TensorOperands
-    )))
+    ))
 }
 
 fn set_bits(mut word: u32) -> impl Iterator<Item = u32> {

@@ -2,11 +2,12 @@
 
 mod grammar;
 mod operands;
+mod outline;
 mod sniff;
 mod stream;
 
-pub use grammar::{Syntax, syntax};
-pub use operands::Splitter;
+pub use grammar::{Syntax, glsl_operands, syntax};
+pub use operands::{Operands, Splitter};
 pub use stream::{
     HEADER_WORDS, Header, RawInst, in_native_order, instructions, is_byte_swapped, string, string_words,
     words_from_bytes,

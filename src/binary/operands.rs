@@ -2,18 +2,26 @@
 
 use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
 
-use super::grammar::{parameters, syntax};
+use super::grammar::{Syntax, parameters, syntax};
+use super::outline::string_length;
 use super::stream::RawInst;
 use crate::error::{Error, Result};
 
-/// The operands of the instruction split last. Reused, so that splitting does not allocate.
-#[derive(Default)]
-pub struct Splitter {
-    pub ids: Vec<u32>,
-    pub literals: Vec<u32>,
+#[derive(Clone, Copy)]
+pub struct Operands<'a> {
+    pub ids: &'a [u32],
+    pub literals: &'a [u32],
     /// Bit `n` is set if operand word `n` is a literal and an id comes after it.
     /// `None` if such a literal lies beyond the mask.
     pub interleave: Option<u32>,
+}
+
+/// Reused, so that splitting does not allocate.
+#[derive(Default)]
+pub struct Splitter {
+    ids: Vec<u32>,
+    literals: Vec<u32>,
+    interleave: Option<u32>,
     literal_positions: Option<u32>,
 }
 
@@ -27,8 +35,24 @@ enum Fault {
 type Step = std::result::Result<(), Fault>;
 
 impl Splitter {
-    /// Splits `words`, a tail of `inst`, by the grammars one after the other.
-    pub fn split(&mut self, inst: RawInst, mut words: &[u32], grammars: &[&[LogicalOperand]]) -> Result<()> {
+    /// Splits `words`, the operands of `inst` after its type and its result.
+    #[inline(always)]
+    pub fn split<'a>(&'a mut self, inst: RawInst, words: &'a [u32], syntax: &Syntax) -> Result<Operands<'a>> {
+        match syntax.outline.count_ids(words) {
+            Some(count) => {
+                Ok(Operands { ids: &words[..count], literals: &words[count..], interleave: Some(0) })
+            }
+            None => self.split_by(inst, words, &[syntax.operands]),
+        }
+    }
+
+    /// Splits a tail of `inst` by the grammars, one after the other.
+    pub fn split_by(
+        &mut self,
+        inst: RawInst,
+        mut words: &[u32],
+        grammars: &[&[LogicalOperand]],
+    ) -> Result<Operands<'_>> {
         self.ids.clear();
         self.literals.clear();
         (self.interleave, self.literal_positions) = (Some(0), Some(0));
@@ -36,7 +60,8 @@ impl Splitter {
             .iter()
             .try_for_each(|grammar| self.list(grammar, &mut words))
             .and(if words.is_empty() { Ok(()) } else { Err(Fault::TooMany) })
-            .map_err(|fault| describe(fault, inst))
+            .map_err(|fault| describe(fault, inst))?;
+        Ok(Operands { ids: &self.ids, literals: &self.literals, interleave: self.interleave })
     }
 
     fn list(&mut self, grammar: &[LogicalOperand], words: &mut &[u32]) -> Step {
@@ -68,8 +93,7 @@ impl Splitter {
         let &first = words.first().ok_or(Fault::TooFew)?;
         match kind {
             OperandKind::LiteralString => {
-                let last = words.iter().position(|word| word.to_le_bytes().contains(&0));
-                self.literal_words(last.ok_or(Fault::UnterminatedString)? + 1, words)
+                self.literal_words(string_length(words).ok_or(Fault::UnterminatedString)?, words)
             }
             // The width of these numbers depends on a type, so they stay literals until it is known.
             OperandKind::LiteralContextDependentNumber | OperandKind::PairLiteralIntegerIdRef => {

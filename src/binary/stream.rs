@@ -100,6 +100,7 @@ pub struct RawInst<'a> {
 }
 
 impl<'a> RawInst<'a> {
+    #[inline(always)]
     pub fn at(words: &'a [u32], offset: usize) -> Result<Self> {
         let (length, opcode) = ((words[offset] >> 16) as usize, words[offset] & 0xffff);
         match words.get(offset + 1..offset + length) {

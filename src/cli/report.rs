@@ -43,6 +43,7 @@ impl Report {
     }
 
     /// Counts a file as done, and lets `print` write above the bar.
+    #[cfg(feature = "verify")]
     pub fn advance(&self, print: impl FnOnce()) {
         self.bar.suspend(print);
         self.bar.inc(1);

@@ -53,12 +53,14 @@ impl<'a> Writer<'a> {
     /// The number of `id`, which may be defined later.
     #[inline]
     pub fn number(&mut self, id: Id) -> u32 {
-        if self.numbers[id] == 0 {
+        let mut number = self.numbers[id];
+        if number == 0 {
             let kept =
                 self.module.input_numbers.get(id.index()).filter(|&&it| self.keeps_input_numbers && it != 0);
-            self.numbers[id] = kept.copied().unwrap_or_else(|| self.fresh_number());
+            number = kept.copied().unwrap_or_else(|| self.fresh_number());
+            self.numbers[id] = number;
         }
-        self.numbers[id]
+        number
     }
 
     pub fn reserve_number(&mut self, id: Id) {
@@ -75,17 +77,30 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes operands that are defined already.
-    #[inline]
+    #[inline(always)]
     pub fn ids(&mut self, ids: &[Id]) {
         for &id in ids {
-            if self.numbers[id] == 0 {
-                self.fault = Some(format!("{} is used but was not written", self.module.describe(id)));
+            let number = self.numbers[id];
+            if number == 0 {
+                self.miss(id);
             }
-            self.words.push(self.numbers[id]);
+            self.words.push(number);
         }
     }
 
+    #[cold]
+    fn miss(&mut self, id: Id) {
+        self.fault = Some(format!("{} is used but was not written", self.module.describe(id)));
+    }
+
+    /// Literals are few, so a loop is faster than a copy.
+    #[inline(always)]
+    pub fn literals(&mut self, literals: &[u32]) {
+        literals.iter().for_each(|&word| self.words.push(word));
+    }
+
     /// Writes the result of `id`.
+    #[inline]
     pub fn result(&mut self, id: Id) {
         let (inst, number) = (&self.module[id], self.number(id));
         if !inst.annotations.is_empty() || inst.is(Flags::ANY_DECORATION) {
@@ -99,6 +114,7 @@ impl<'a> Writer<'a> {
         self.words.len() - 1
     }
 
+    #[inline]
     pub fn end(&mut self, start: usize, op: Op) {
         let length = self.words.len() - start;
         if length > usize::from(u16::MAX) {
@@ -107,9 +123,10 @@ impl<'a> Writer<'a> {
         self.words[start] = (length as u32) << 16 | op as u32;
     }
 
+    #[inline]
     pub fn raw(&mut self, op: Op, operands: &[u32]) {
         let start = self.begin();
-        self.words.extend_from_slice(operands);
+        self.literals(operands);
         self.end(start, op);
     }
 
@@ -137,7 +154,7 @@ impl<'a> Writer<'a> {
             interleave >>= 1;
         }
         self.ids(ids);
-        self.words.extend_from_slice(literals);
+        self.literals(literals);
         self.end(start, inst.op);
     }
 

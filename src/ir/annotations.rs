@@ -53,13 +53,19 @@ impl AnnotationView<'_> {
 }
 
 impl Module {
+    pub fn reserve_annotations(&mut self, count: usize) {
+        self.annotations.reserve(count);
+    }
+
     /// Puts an annotation in front of those that `target` has.
+    #[inline]
     pub fn annotate(&mut self, target: Id, op: Op, ids: &[Id], literals: &[u32]) {
         let operands = self.store(ids, literals);
         self.annotations.push(Annotation { op, operands, next: self[target].annotations });
         self[target].annotations = AnnotationList(self.annotations.len() as u32);
     }
 
+    #[inline]
     pub fn annotations(&self, target: Id) -> impl Iterator<Item = AnnotationView<'_>> {
         let mut list = self[target].annotations;
         std::iter::from_fn(move || {

@@ -48,17 +48,15 @@ impl Module {
     }
 
     /// The value of an integer constant that is not negative as an index, which is signed.
+    #[inline]
     pub fn constant_index(&self, id: Id) -> Option<u32> {
-        let ty = self[id].ty;
-        if self[ty].op != Op::TypeInt || !matches!(self.literals(ty)[0], 8 | 16 | 32 | 64) {
-            return None;
-        }
+        let (scalar, _) = self.numeric_of(id).filter(|&(scalar, count)| scalar.is_integer() && count == 1)?;
         let value = match (self[id].op, self.literals(id)) {
             (Op::Constant, &[low] | &[low, 0]) => low,
             (Op::ConstantNull, _) => 0,
             _ => return None,
         };
-        (value >> self.literals(ty)[0].min(32).saturating_sub(1) == 0).then_some(value)
+        (value >> (scalar.width.min(32) - 1) == 0).then_some(value)
     }
 
     pub fn components(&self, id: Id) -> Option<Components> {
@@ -75,6 +73,12 @@ impl Module {
     /// The bits of a constant whose components are all the same.
     #[inline]
     pub fn splat_bits(&self, id: Id) -> Option<u64> {
+        if !self.is_constant(id) {
+            return None;
+        }
+        if self.vector_length(id).is_none() {
+            return self.scalar_bits(id);
+        }
         let components = self.components(id)?;
         let &first = components.first()?;
         components.iter().all(|&bits| bits == first).then_some(first)

@@ -1,6 +1,8 @@
 //! Dominance, worked out during a walk over a region tree in program order.
 
-use super::{Id, IdMap};
+use rustc_hash::FxHashMap;
+
+use super::Id;
 
 /// A stretch of straight-line code. The default is the start of the function, and later points are greater.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,14 +17,17 @@ pub struct Dominance {
     tree: Vec<TreeNode>,
     /// The points that dominate the current one, outermost first and itself last.
     chain: Vec<Point>,
-    /// For each label, the last point that dominates all jumps to it so far.
-    meets: IdMap<Option<Point>>,
+    /// For each label ahead, the last point that dominates all jumps to it so far.
+    meets: FxHashMap<Id, Point>,
 }
 
 impl Default for Dominance {
     fn default() -> Self {
         let start = Point::default();
-        Self { tree: vec![TreeNode { parent: start, depth: 0 }], chain: vec![start], meets: IdMap::default() }
+        let (mut tree, mut chain) = (Vec::with_capacity(256), Vec::with_capacity(64));
+        tree.push(TreeNode { parent: start, depth: 0 });
+        chain.push(start);
+        Self { tree, chain, meets: FxHashMap::default() }
     }
 }
 
@@ -56,14 +61,15 @@ impl Dominance {
 
     /// Records a jump from the current point.
     pub fn jump(&mut self, label: Id) {
-        self.meets[label] =
-            Some(self.meets[label].map_or(self.here(), |earlier| self.common_dominator(earlier)));
+        let meet = self.meets.get(&label).map_or(self.here(), |&earlier| self.common_dominator(earlier));
+        self.meets.insert(label, meet);
     }
 
     /// Starts the code at `label`, all of whose forward jumps have been recorded. Without a label,
     /// or if nothing jumps to it, the code follows the construct's `head`.
     pub fn arrive(&mut self, label: Id, head: Point) {
-        self.start_after(self.meets[label].unwrap_or(head));
+        let parent = label.get().and_then(|label| self.meets.remove(&label));
+        self.start_after(parent.unwrap_or(head));
     }
 
     fn common_dominator(&self, mut point: Point) -> Point {

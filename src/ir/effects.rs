@@ -3,6 +3,8 @@
 //! The table is an allow-list. An opcode that it does not name reads and writes everything and
 //! depends on every lane. `analysis::Facts` refines a row by the operands of one instruction.
 
+use std::sync::LazyLock;
+
 use spirv::Op;
 
 use super::{GlslOp, Inst};
@@ -119,14 +121,27 @@ impl Effects {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(inst: &Inst) -> Self {
-        inst.glsl.map_or_else(|| core_row(inst.op), glsl_row)
+        match inst.glsl {
+            Some(op) => ROWS.glsl[op as usize],
+            None => ROWS.core.get(inst.op as usize).copied().unwrap_or_else(|| core_row(inst.op)),
+        }
     }
 }
 
+/// The rows of the common opcodes, by number.
+struct Rows {
+    core: [Effects; 512],
+    glsl: [Effects; 128],
+}
+
+static ROWS: LazyLock<Rows> = LazyLock::new(|| Rows {
+    core: std::array::from_fn(|number| Op::from_u32(number as u32).map_or(Effects::WORST, core_row)),
+    glsl: std::array::from_fn(|number| GlslOp::from_u32(number as u32).map_or(Effects::WORST, glsl_row)),
+});
+
 #[rustfmt::skip]
-#[inline]
 fn core_row(op: Op) -> Effects {
     use Op::*;
     match op {

@@ -35,44 +35,60 @@ impl fmt::Display for Id {
     }
 }
 
-const PAGE: usize = 256;
+const PAGE: usize = 128;
+const NO_PAGE: u32 = u32::MAX;
 
 /// A dense table in which every id starts with the default value.
 ///
-/// Pages are allocated on first write, so a table costs what one function touches, not what the
-/// whole module holds.
+/// Pages are added on first write, so a table costs what one function touches, not what the whole
+/// module holds.
 #[derive(Clone, Default)]
 pub struct IdMap<T> {
-    pages: Vec<Option<Box<[T; PAGE]>>>,
+    /// Where each page starts in `slots`.
+    starts: Vec<u32>,
+    slots: Vec<T>,
     default: T,
+}
+
+impl<T> IdMap<T> {
+    /// Beyond the slots if the id has no page.
+    #[inline(always)]
+    fn position(&self, id: Id) -> usize {
+        *self.starts.get(id.index() / PAGE).unwrap_or(&NO_PAGE) as usize | (id.index() % PAGE)
+    }
+}
+
+impl<T: Copy> IdMap<T> {
+    #[cold]
+    fn add_page(&mut self, id: Id) -> &mut T {
+        let (page, start) = (id.index() / PAGE, self.slots.len());
+        if page >= self.starts.len() {
+            self.starts.resize((page + 16).next_power_of_two(), NO_PAGE);
+        }
+        self.starts[page] = start as u32;
+        if self.slots.capacity() == start {
+            self.slots.reserve_exact((start * 2).max(4 * PAGE));
+        }
+        self.slots.extend_from_slice(&[self.default; PAGE]);
+        &mut self.slots[start + id.index() % PAGE]
+    }
 }
 
 impl<T> Index<Id> for IdMap<T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: Id) -> &T {
-        match self.pages.get(id.index() / PAGE) {
-            Some(Some(page)) => &page[id.index() % PAGE],
-            _ => &self.default,
-        }
+        self.slots.get(self.position(id)).unwrap_or(&self.default)
     }
 }
 
 impl<T: Copy> IndexMut<Id> for IdMap<T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: Id) -> &mut T {
-        let page = id.index() / PAGE;
-        if page >= self.pages.len() {
-            self.pages.resize_with(page + 1, || None);
-        }
-        &mut self.pages[page].get_or_insert_with(|| new_page(self.default))[id.index() % PAGE]
+        let position = self.position(id);
+        if position < self.slots.len() { &mut self.slots[position] } else { self.add_page(id) }
     }
-}
-
-#[cold]
-fn new_page<T: Copy>(default: T) -> Box<[T; PAGE]> {
-    Box::new([default; PAGE])
 }
 
 /// A list of ids for each id, all in one allocation.
@@ -86,8 +102,8 @@ pub struct IdLists {
 impl IdLists {
     #[inline]
     pub fn push(&mut self, key: Id, value: Id) {
-        self.links.push((value, self.heads[key]));
-        self.heads[key] = self.links.len() as u32;
+        let next = std::mem::replace(&mut self.heads[key], self.links.len() as u32 + 1);
+        self.links.push((value, next));
     }
 
     /// The newest comes first.

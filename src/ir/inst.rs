@@ -1,7 +1,10 @@
 //! One instruction.
 
+use std::ops::Range;
+
 use spirv::{Decoration, Op};
 
+use super::types::Form;
 use super::{AnnotationList, Id, Location};
 
 pub use spirv::GlslStd450Op as GlslOp;
@@ -21,6 +24,7 @@ pub struct Inst {
     /// Bit `n` is set if operand word `n` is a literal that comes before an id.
     pub interleave: u32,
     pub(super) operands: Span,
+    pub(super) form: Form,
 }
 
 /// Ids, then literals, in the module's operand pool.
@@ -29,6 +33,18 @@ pub(super) struct Span {
     pub start: u32,
     pub ids: u32,
     pub literals: u32,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn ids(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.ids as usize
+    }
+
+    #[inline(always)]
+    pub fn literals(self) -> Range<usize> {
+        self.ids().end..self.ids().end + self.literals as usize
+    }
 }
 
 impl Inst {
@@ -42,6 +58,7 @@ impl Inst {
             location: Location::default(),
             interleave: 0,
             operands: Span::default(),
+            form: Form::default(),
         }
     }
 
@@ -68,6 +85,14 @@ impl Inst {
 
     pub fn is_variable(&self) -> bool {
         matches!(self.op, Op::Variable | Op::UntypedVariableKHR)
+    }
+
+    /// Calls do, and so may extended instructions and those of extensions.
+    pub fn may_name_function(&self) -> bool {
+        const FIRST_OF_EXTENSIONS: u32 = 4096;
+        self.op == Op::FunctionCall
+            || self.op == Op::ExtInst && self.glsl.is_none()
+            || self.op as u32 >= FIRST_OF_EXTENSIONS
     }
 
     pub fn is_return(&self) -> bool {

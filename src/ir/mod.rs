@@ -32,5 +32,5 @@ pub use module::{Function, Module, Program};
 pub use print::print;
 pub use region::{Construct, Kind, Node, Region, Selector};
 pub use types::{Number, Scalar, Shape};
-pub use typing::check_types;
+pub use typing::{check_operand, check_types};
 pub use verify::{Violation, verify};

@@ -53,6 +53,7 @@ pub struct Module {
     pub(super) origins: IdMap<Id>,
     insts: Vec<Inst>,
     replacements: Vec<Id>,
+    has_replacements: bool,
     pub(super) pool: Vec<u32>,
     pub(super) annotations: Vec<Annotation>,
     pub(super) places: Vec<Place>,
@@ -62,14 +63,14 @@ pub struct Module {
 impl Index<Id> for Module {
     type Output = Inst;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: Id) -> &Inst {
         &self.insts[id.index()]
     }
 }
 
 impl IndexMut<Id> for Module {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: Id) -> &mut Inst {
         &mut self.insts[id.index()]
     }
@@ -84,7 +85,8 @@ impl Module {
             replacements: Vec::with_capacity(insts),
             pool: Vec::with_capacity(words),
             places: vec![Place::default()],
-            interned: HashTable::with_capacity(128),
+            interned: HashTable::with_capacity(insts.min(4096) / 8),
+            globals: Vec::with_capacity(insts.min(4096) / 4),
             ..Self::default()
         };
         module.add(Inst::new(Op::Nop, Id::NONE), &[], &[]);
@@ -98,46 +100,55 @@ impl Module {
     /// Creates an instruction without placing it anywhere.
     #[inline]
     pub fn add(&mut self, inst: Inst, args: &[Id], literals: &[u32]) -> Id {
+        let (operands, form) = (self.store(args, literals), self.form_of(inst.op, args, literals));
+        self.push(Inst { operands, form, ..inst })
+    }
+
+    #[inline]
+    fn push(&mut self, inst: Inst) -> Id {
         let id = Id(self.insts.len() as u32);
-        let operands = self.store(args, literals);
-        self.insts.push(Inst { operands, ..inst });
+        self.insts.push(inst);
         self.replacements.push(Id::NONE);
         id
     }
 
+    pub(super) fn get(&self, id: Id) -> Option<&Inst> {
+        self.insts.get(id.index())
+    }
+
     /// A new instruction that is the same as `id`.
     pub fn duplicate(&mut self, id: Id) -> Id {
-        let copy = self.add(self[id], &[], &[]);
+        let copy = self.push(self[id]);
         self.origins[copy] = self.origin(id);
         let span = self[id].operands;
         self[copy].operands = Span { start: self.pool.len() as u32, ..span };
-        self.pool.extend_from_within(span.start as usize..(span.start + span.ids + span.literals) as usize);
+        self.pool.extend_from_within(span.ids().start..span.literals().end);
         copy
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn store(&mut self, args: &[Id], literals: &[u32]) -> Span {
         let start = self.pool.len() as u32;
         self.pool.extend(args.iter().map(|id| id.0).chain(literals.iter().copied()));
         Span { start, ids: args.len() as u32, literals: literals.len() as u32 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn span_ids(&self, span: Span) -> &[Id] {
-        bytemuck::cast_slice(&self.pool[span.start as usize..][..span.ids as usize])
+        bytemuck::cast_slice(&self.pool[span.ids()])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn span_literals(&self, span: Span) -> &[u32] {
-        &self.pool[(span.start + span.ids) as usize..][..span.literals as usize]
+        &self.pool[span.literals()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn args(&self, id: Id) -> &[Id] {
         self.span_ids(self[id].operands)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn arg(&self, id: Id, position: usize) -> Id {
         self.args(id)[position]
     }
@@ -151,12 +162,18 @@ impl Module {
     #[inline]
     pub fn args_mut(&mut self, id: Id) -> &mut [Id] {
         let span = self[id].operands;
-        bytemuck::cast_slice_mut(&mut self.pool[span.start as usize..][..span.ids as usize])
+        bytemuck::cast_slice_mut(&mut self.pool[span.ids()])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn literals(&self, id: Id) -> &[u32] {
         self.span_literals(self[id].operands)
+    }
+
+    /// Operands are few, so a loop is faster than comparing slices.
+    #[inline]
+    pub fn has_operands(&self, id: Id, args: &[Id], literals: &[u32]) -> bool {
+        self.args(id).iter().eq(args) && self.literals(id).iter().eq(literals)
     }
 
     pub fn set_operands(&mut self, id: Id, args: &[Id], literals: &[u32]) {
@@ -169,16 +186,23 @@ impl Module {
     }
 
     pub fn push_args(&mut self, id: Id, more: &[Id]) {
-        let mut args = self.owned_args(id);
-        args.extend_from_slice(more);
-        self.set_args(id, &args);
+        let (span, start) = (self[id].operands, self.pool.len() as u32);
+        self.pool.extend_from_within(span.ids());
+        self.pool.extend(more.iter().map(|id| id.0));
+        self.pool.extend_from_within(span.literals());
+        self[id].operands = Span { start, ids: span.ids + more.len() as u32, ..span };
     }
 
     /// Keeps the ids at the positions that `keep` accepts.
     pub fn retain_args(&mut self, id: Id, mut keep: impl FnMut(usize) -> bool) {
-        let kept: Ids =
-            self.args(id).iter().enumerate().filter(|&(at, _)| keep(at)).map(|(_, &arg)| arg).collect();
-        self.set_args(id, &kept);
+        let span = self[id].operands;
+        let mut end = span.ids().start;
+        for (position, at) in span.ids().enumerate() {
+            self.pool[end] = self.pool[at];
+            end += usize::from(keep(position));
+        }
+        self.pool.copy_within(span.literals(), end);
+        self[id].operands.ids = end as u32 - span.start;
     }
 
     /// Turns an instruction without a result into an `OpNop`, which the next sweep removes.
@@ -198,6 +222,7 @@ impl Module {
             self[new].flags |= Flags::NON_UNIFORM;
         }
         self.replacements[old.index()] = new;
+        self.has_replacements = true;
     }
 
     #[inline]
@@ -208,16 +233,20 @@ impl Module {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve_args(&mut self, id: Id) {
         let span = self[id].operands;
-        for at in span.start as usize..(span.start + span.ids) as usize {
-            self.pool[at] = self.resolve(Id(self.pool[at])).0;
+        for arg in &mut self.pool[span.ids()] {
+            while let Some(next) = self.replacements[*arg as usize].get() {
+                *arg = next.0;
+            }
         }
     }
 
     pub fn resolve_all(&mut self, region: &Region) {
-        region.for_each_inst(&mut |id| self.resolve_args(id));
+        if self.has_replacements {
+            region.for_each_inst(&mut |id| self.resolve_args(id));
+        }
     }
 
     /// The one undecorated type or constant of this form, declared if it is new.
@@ -244,10 +273,7 @@ impl Module {
 
     fn find_interned(&self, hash: u64, inst: &Inst, args: &[Id], literals: &[u32]) -> Option<Id> {
         let same = |&(_, id): &(u64, Id)| {
-            self[id].op == inst.op
-                && self[id].ty == inst.ty
-                && self.args(id) == args
-                && self.literals(id) == literals
+            self[id].op == inst.op && self[id].ty == inst.ty && self.has_operands(id, args, literals)
         };
         self.interned.find(hash, same).map(|entry| entry.1)
     }

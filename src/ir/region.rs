@@ -132,6 +132,13 @@ impl Region {
         size
     }
 
+    /// Quicker than [`Self::size`], for sizing a table.
+    pub fn count_nodes(&self) -> usize {
+        let mut count = 0;
+        self.for_each_region(&mut |region| count += region.nodes.len());
+        count
+    }
+
     /// How deeply constructs nest.
     pub fn depth(&self) -> usize {
         self.constructs()
@@ -154,7 +161,7 @@ impl Node {
         matches!(*self, Self::Inst(id) if module[id].is(Flags::DEBUG))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn for_each_inst(&self, visit: &mut impl FnMut(Id)) {
         match self {
             Self::Inst(id) => visit(*id),

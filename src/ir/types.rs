@@ -84,35 +84,68 @@ pub enum Shape {
     Other,
 }
 
+/// What is asked of a type most often, worked out when it is made.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Form {
+    /// Of a scalar or of a vector's components, if they are modelled.
+    number: Option<Number>,
+    width: u8,
+    /// 0 unless the type is a vector.
+    length: u8,
+}
+
+impl Form {
+    #[inline(always)]
+    fn scalar(self) -> Option<Scalar> {
+        Some(Scalar { number: self.number?, width: self.width.into() })
+    }
+}
+
 impl Module {
-    #[inline]
-    pub fn shape(&self, ty: Id) -> Shape {
-        match (self[ty].op, self.args(ty), self.literals(ty)) {
-            (Op::TypeBool, ..) => Shape::Scalar(Scalar { number: Number::Bool, width: 1 }),
-            (Op::TypeInt, _, &[width @ (8 | 16 | 32 | 64), signed]) => Shape::Scalar(Scalar {
-                number: if signed == 0 { Number::Unsigned } else { Number::Signed },
-                width,
-            }),
+    #[inline(always)]
+    pub(super) fn form_of(&self, op: Op, args: &[Id], literals: &[u32]) -> Form {
+        let scalar = |number, width| Form { number: Some(number), width: width as u8, length: 0 };
+        match (op, args, literals) {
+            (Op::TypeBool, ..) => scalar(Number::Bool, 1),
+            (Op::TypeInt, _, &[width @ (8 | 16 | 32 | 64), signed]) => {
+                scalar(if signed == 0 { Number::Unsigned } else { Number::Signed }, width)
+            }
             // A second literal names an encoding other than IEEE 754.
-            (Op::TypeFloat, _, &[width @ (16 | 32 | 64)]) => {
-                Shape::Scalar(Scalar { number: Number::Float, width })
+            (Op::TypeFloat, _, &[width @ (16 | 32 | 64)]) => scalar(Number::Float, width),
+            (Op::TypeVector, &[component], &[length @ 2..=4]) => {
+                let component = self.get(component).filter(|it| it.op != Op::TypeVector);
+                Form { length: length as u8, ..component.map_or_else(Form::default, |it| it.form) }
             }
-            (Op::TypeVector, &[component], &[count @ 2..=4]) => Shape::Vector { component, count },
-            (Op::TypeMatrix, &[column], &[count @ 2..=4]) => Shape::Matrix { column, count },
-            (Op::TypeArray, &[element, length], _) => {
-                Shape::Array { element, count: self.constant_index(length) }
+            _ => Form::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn shape(&self, ty: Id) -> Shape {
+        let Inst { op, form, .. } = self[ty];
+        match op {
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat => form.scalar().map_or(Shape::Other, Shape::Scalar),
+            Op::TypeVector if form.length != 0 => {
+                Shape::Vector { component: self.arg(ty, 0), count: form.length.into() }
             }
-            (Op::TypeRuntimeArray, &[element], _) => Shape::Array { element, count: None },
-            (Op::TypeStruct, ..) => Shape::Struct,
-            (Op::TypePointer | Op::TypeUntypedPointerKHR, pointee, &[class]) => Shape::Pointer {
-                class: StorageClass::from_u32(class).unwrap_or(StorageClass::Generic),
-                pointee: pointee.first().copied().unwrap_or_default(),
+            Op::TypeMatrix if (2..=4).contains(&self.literals(ty)[0]) => {
+                Shape::Matrix { column: self.arg(ty, 0), count: self.literals(ty)[0] }
+            }
+            Op::TypeArray => {
+                Shape::Array { element: self.arg(ty, 0), count: self.constant_index(self.arg(ty, 1)) }
+            }
+            Op::TypeRuntimeArray => Shape::Array { element: self.arg(ty, 0), count: None },
+            Op::TypeStruct => Shape::Struct,
+            Op::TypePointer | Op::TypeUntypedPointerKHR => Shape::Pointer {
+                class: StorageClass::from_u32(self.literals(ty)[0]).unwrap_or(StorageClass::Generic),
+                pointee: self.args(ty).first().copied().unwrap_or_default(),
             },
-            (Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage, ..) => Shape::Handle,
+            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage => Shape::Handle,
             _ => Shape::Other,
         }
     }
 
+    #[inline(always)]
     pub fn shape_of(&self, value: Id) -> Shape {
         self.shape(self[value].ty)
     }
@@ -120,17 +153,11 @@ impl Module {
     /// The scalar and the component count of a scalar or vector type.
     #[inline]
     pub fn numeric(&self, ty: Id) -> Option<(Scalar, usize)> {
-        let (component, count) = match self.shape(ty) {
-            Shape::Scalar(scalar) => return Some((scalar, 1)),
-            Shape::Vector { component, count } => (component, count as usize),
-            _ => return None,
-        };
-        match self.shape(component) {
-            Shape::Scalar(scalar) => Some((scalar, count)),
-            _ => None,
-        }
+        let form = self[ty].form;
+        Some((form.scalar()?, form.length.max(1).into()))
     }
 
+    #[inline]
     pub fn numeric_of(&self, value: Id) -> Option<(Scalar, usize)> {
         self.numeric(self[value].ty)
     }
@@ -138,17 +165,21 @@ impl Module {
     /// How many components the value has, if it is a vector.
     #[inline]
     pub fn vector_length(&self, value: Id) -> Option<u32> {
-        let ty = self[value].ty;
-        (self[ty].op == Op::TypeVector).then(|| self.literals(ty)[0]).filter(|count| (2..=4).contains(count))
+        Some(self[self[value].ty].form.length.into()).filter(|&length| length != 0)
     }
 
     /// The storage class and the pointee type of a pointer value.
-    #[inline]
+    #[inline(always)]
     pub fn pointer(&self, value: Id) -> Option<(StorageClass, Id)> {
-        match self.shape_of(value) {
+        match self.is_pointer(value).then(|| self.shape_of(value))? {
             Shape::Pointer { class, pointee } => Some((class, pointee)),
             _ => None,
         }
+    }
+
+    #[inline(always)]
+    pub fn is_pointer(&self, value: Id) -> bool {
+        matches!(self[self[value].ty].op, Op::TypePointer | Op::TypeUntypedPointerKHR)
     }
 
     pub fn storage_class(&self, value: Id) -> Option<StorageClass> {
@@ -160,6 +191,7 @@ impl Module {
     }
 
     /// How many members a composite has, if that is fixed.
+    #[inline]
     pub fn member_count(&self, ty: Id) -> Option<u32> {
         match self.shape(ty) {
             Shape::Vector { count, .. } | Shape::Matrix { count, .. } => Some(count),
@@ -170,6 +202,7 @@ impl Module {
     }
 
     /// The type of a member that is known to exist.
+    #[inline]
     pub fn member_type(&self, ty: Id, index: u32) -> Option<Id> {
         let position = if self[ty].op == Op::TypeStruct { index as usize } else { 0 };
         (index < self.member_count(ty)?).then(|| self.arg(ty, position))
@@ -192,23 +225,23 @@ impl Module {
     }
 
     /// Whether the value may be undefined, taken apart and passed through a phi.
+    #[inline(always)]
     pub fn is_plain(&self, value: Id) -> bool {
         self[self[value].ty].is(Flags::PLAIN)
     }
 
     /// Whether the value is a handle that SPIR-V wants made in each block that uses it.
-    #[inline]
+    #[inline(always)]
     pub fn is_rebuilt_handle(&self, value: Id) -> bool {
-        let is_descriptor = match self[value].op {
-            Op::SampledImage | Op::Image => self.shape_of(value) == Shape::Handle,
-            Op::Load => {
-                self.shape_of(value) == Shape::Handle
-                    && self.storage_class(self.arg(value, 0)) == Some(StorageClass::UniformConstant)
-            }
+        let is_descriptor = || match self[value].op {
+            Op::SampledImage | Op::Image => true,
+            Op::Load => self.storage_class(self.arg(value, 0)) == Some(StorageClass::UniformConstant),
             _ => false,
         };
         // Bindless handles are ordinary values, which may pass through a phi.
-        is_descriptor && !self.has_capability(Capability::BindlessTextureNV)
+        matches!(self[self[value].ty].op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage)
+            && is_descriptor()
+            && !self.has_capability(Capability::BindlessTextureNV)
     }
 
     /// What a new declaration's parts imply about it, if it is a type.

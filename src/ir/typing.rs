@@ -3,12 +3,25 @@
 use rustc_hash::FxHashSet;
 use spirv::Op;
 
-use super::{Effects, Flags, Id, Module, Number, Shape, Traits};
+use super::{Effects, Flags, Id, Inst, Module, Number, Shape, Traits};
 
 pub type Rule = Result<(), &'static str>;
 
 pub fn require(holds: bool, rule: &'static str) -> Rule {
     if holds { Ok(()) } else { Err(rule) }
+}
+
+#[inline]
+pub fn check_operand(user: &Inst, operand: &Inst) -> Rule {
+    if operand.op == Op::Function {
+        require(user.may_name_function(), "a function cannot be an operand of this instruction")
+    } else if operand.is(Flags::DEBUG) && operand.op != Op::ExtInstImport {
+        let is_extended =
+            matches!(user.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && user.glsl.is_none();
+        require(is_extended, "debug information cannot be an operand of code")
+    } else {
+        Ok(())
+    }
 }
 
 pub fn check_types(module: &Module, id: Id) -> Rule {
@@ -18,10 +31,6 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
         |values: &[Id], types: &[Id]| values.iter().map(|&it| type_of(it)).eq(types.iter().copied());
     // An untyped pointer may point to anything.
     let points_to = |pointer, ty| module.pointer(pointer).is_some_and(|(_, to)| to == ty || !to.is_some());
-    let is_debug = |&arg: &Id| module[arg].is(Flags::DEBUG) && module[arg].op != Op::ExtInstImport;
-    if inst.op != Op::ExtInst && inst.op != Op::ExtInstWithForwardRefsKHR || inst.glsl.is_some() {
-        require(!module.args(id).iter().any(is_debug), "debug information cannot be an operand of code")?;
-    }
     match (inst.op, module.args(id)) {
         (Op::Load, &[pointer, ..]) => {
             require(points_to(pointer, inst.ty), "a load must match its pointer's type")

@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use super::typing::{Rule, check_types, require};
+use super::typing::{Rule, check_operand, check_types, require};
 use super::{Construct, Dominance, Flags, Function, Id, IdMap, Kind, Module, Node, Point, Region, Selector};
 
 pub struct Violation {
@@ -133,11 +133,13 @@ impl Verifier<'_> {
             let is_visible = self.module[arg].is(Flags::GLOBAL)
                 || self.defined_at[arg].is_some_and(|point| self.dominance.dominates(point));
             blame(id, require(is_visible, "an operand's definition must dominate its use"))?;
+            blame(id, check_operand(&self.module[id], &self.module[arg]))?;
         }
         blame(id, check_types(self.module, id))?;
         self.define(id)
     }
 
+    #[inline]
     fn define(&mut self, id: Id) -> Checked {
         let is_new = self.defined_at[id].replace(self.dominance.here()).is_none();
         blame(

@@ -5,27 +5,24 @@ use spirv::{Decoration, Op};
 use super::Source;
 use crate::binary::{self, RawInst, Splitter};
 use crate::error::{Error, Result};
-use crate::ir::{Flags, Id, Ids, Module};
+use crate::ir::{Flags, Id, Module};
 
 pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
     let mut splitter = Splitter::default();
     let mut group_uses = Vec::new();
-    let mut ids = Ids::new();
+    let mut ids = Vec::new();
     let first_function = module.ids().find(|&id| module[id].op == Op::Function).unwrap_or(source.end());
     // Backwards, because each goes to the front of its target's list.
     for &offset in source.annotation_offsets.iter().rev() {
         let raw = RawInst::at(source.words, offset as usize)?;
         let syntax = binary::syntax(raw.opcode).expect("the scan knew every opcode");
-        splitter.split(raw, raw.operands, &[syntax.operands])?;
-        ids.clear();
-        for &number in &splitter.ids {
-            ids.push(source.id(number, raw.offset)?);
-        }
+        let operands = splitter.split(raw, raw.operands, syntax)?;
+        source.ids(operands.ids, raw.offset, &mut ids)?;
         if matches!(syntax.op, Op::GroupDecorate | Op::GroupMemberDecorate) {
             if ids[1..].iter().any(|&target| module[target].op == Op::DecorationGroup) {
                 return Err(Error::malformed(raw.offset, "a decoration group cannot be applied to a group"));
             }
-            group_uses.push((ids.clone(), splitter.literals.clone()));
+            group_uses.push((ids.clone(), operands.literals.to_vec()));
         } else if ids[1..]
             .iter()
             .any(|&operand| operand >= first_function || !is_declaration(module, operand))
@@ -35,7 +32,7 @@ pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
                 "a decoration's operand must be a module-level constant, type or variable",
             ));
         } else {
-            annotate(module, ids[0], syntax.op, &ids[1..], &splitter.literals);
+            annotate(module, ids[0], syntax.op, &ids[1..], operands.literals);
         }
     }
     for (ids, members) in group_uses {
@@ -74,6 +71,7 @@ fn apply_group(module: &mut Module, group: Id, target: Id, member: Option<u32>) 
     }
 }
 
+#[inline(always)]
 fn annotate(module: &mut Module, target: Id, op: Op, ids: &[Id], literals: &[u32]) {
     match op {
         Op::Name | Op::MemberName => {}

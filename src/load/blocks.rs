@@ -72,6 +72,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    #[inline(always)]
     fn next(&mut self) -> Result<Option<Id>> {
         while *self.next < self.source.end() {
             let id = *self.next;
@@ -84,6 +85,7 @@ impl Reader<'_> {
         Ok(None)
     }
 
+    #[inline(always)]
     fn next_in_function(&mut self) -> Result<(Id, Op)> {
         let id = self
             .next()?

@@ -1,10 +1,10 @@
 //! Turns each instruction but the annotations into an arena entry.
 
-use rspirv::grammar::{ExtInstOp, GLSL_STD_450_INSTRUCTION_TABLE, InstructionTable, ext_inst_table};
+use rspirv::grammar::{ExtInstOp, InstructionTable, ext_inst_table};
 use spirv::{Capability, Op};
 
 use super::Source;
-use crate::binary::{self, Header, RawInst, Splitter, Syntax};
+use crate::binary::{self, Header, Operands, RawInst, Splitter, Syntax};
 use crate::error::{Error, Result};
 use crate::ir::{Flags, GlslOp, Id, IdMap, Inst, Module};
 
@@ -24,6 +24,7 @@ pub fn decode(words: &[u32], header: Header) -> Result<(Source<'_>, Module)> {
     };
     decoder.module.input_numbers.reserve(source.offsets.len());
     decoder.module.input_numbers.push(0);
+    decoder.module.reserve_annotations(source.annotation_offsets.len());
     for &offset in &source.offsets[1..] {
         decoder.inst(RawInst::at(words, offset as usize)?)?;
     }
@@ -35,11 +36,12 @@ pub fn decode(words: &[u32], header: Header) -> Result<(Source<'_>, Module)> {
 pub fn scan(words: &[u32], header: Header) -> Result<Source<'_>> {
     let mut source = Source {
         words,
-        offsets: vec![0],
-        annotation_offsets: Vec::new(),
+        offsets: Vec::with_capacity(words.len() / 4),
+        annotation_offsets: Vec::with_capacity(words.len() / 16),
         ids: IdMap::default(),
         bound: header.bound,
     };
+    source.offsets.push(0);
     // A damaged file must not pass for a newer one, so the rest is still checked.
     let mut unknown = None;
     for inst in binary::instructions(words) {
@@ -74,10 +76,12 @@ fn define(source: &mut Source, inst: RawInst, syntax: &Syntax) -> Result<()> {
         Some(&number) if number == 0 || number >= source.bound => {
             fail(format!("id {number} is outside the header's bound of {}", source.bound))
         }
-        Some(&number) if source.ids[Id(number)].is_some() => fail(format!("id {number} is defined twice")),
         Some(&number) => {
-            source.ids[Id(number)] = source.end();
-            Ok(())
+            let id = source.end();
+            match std::mem::replace(&mut source.ids[Id(number)], id) {
+                Id::NONE => Ok(()),
+                _ => fail(format!("id {number} is defined twice")),
+            }
         }
     }
 }
@@ -87,6 +91,31 @@ enum Set {
     /// Every operand is an id.
     NonSemantic,
     Tabled(&'static InstructionTable<ExtInstOp>),
+}
+
+impl Set {
+    /// `operands` starts with the set and the instruction's number.
+    fn split<'a>(
+        &self,
+        splitter: &'a mut Splitter,
+        raw: RawInst,
+        syntax: &Syntax,
+        operands: &'a [u32],
+    ) -> Result<Operands<'a>> {
+        let number = operands[1];
+        let unknown =
+            || Error::unsupported(raw.offset, format!("extended instruction {number} is not one we know"));
+        match self {
+            Self::Glsl => {
+                splitter.split_by(raw, &operands[2..], &[binary::glsl_operands(number).ok_or_else(unknown)?])
+            }
+            Self::NonSemantic => splitter.split(raw, operands, syntax),
+            Self::Tabled(table) => {
+                let own = table.lookup_opcode(number).ok_or_else(unknown)?.operands;
+                splitter.split_by(raw, operands, &[&syntax.operands[..2], own])
+            }
+        }
+    }
 }
 
 struct Decoder<'a> {
@@ -112,59 +141,34 @@ impl Decoder<'_> {
                 ));
             }
         }
-        if matches!(syntax.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && operands.len() >= 2 {
-            self.split_extended(raw, syntax, operands, &mut inst)?;
+        let is_extended =
+            matches!(syntax.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && operands.len() >= 2;
+        let Operands { ids, literals, interleave } = if is_extended {
+            let import = self.source.id(operands[0], raw.offset)?;
+            let Some((_, set)) = self.sets.iter().find(|(id, _)| *id == import) else {
+                return Err(Error::malformed(
+                    raw.offset,
+                    format!("id {} is not an imported instruction set", operands[0]),
+                ));
+            };
+            inst.flags |= self.module[import].flags & Flags::DEBUG;
+            inst.glsl = GlslOp::from_u32(operands[1]).filter(|_| matches!(set, Set::Glsl));
+            set.split(&mut self.splitter, raw, syntax, operands)?
         } else {
-            self.splitter.split(raw, operands, &[syntax.operands])?;
-        }
-        inst.interleave = match self.splitter.interleave {
+            self.splitter.split(raw, operands, syntax)?
+        };
+        inst.interleave = match interleave {
             _ if syntax.op == Op::EntryPoint => 0,
             Some(interleave) => interleave,
             None => return Err(Error::unsupported(raw.offset, format!("Op{:?} is too long", syntax.op))),
         };
-        self.args.clear();
-        for &number in &self.splitter.ids {
-            self.args.push(self.source.id(number, raw.offset)?);
-        }
-        let id = self.module.add(inst, &self.args, &self.splitter.literals);
+        self.source.ids(ids, raw.offset, &mut self.args)?;
+        let id = self.module.add(inst, &self.args, literals);
         self.module.input_numbers.push(if syntax.has_result { results[results.len() - 1] } else { 0 });
         match syntax.op {
             Op::Capability => self.capability(raw),
             Op::ExtInstImport => self.import(raw, id),
             _ => Ok(()),
-        }
-    }
-
-    fn split_extended(
-        &mut self,
-        raw: RawInst,
-        syntax: &Syntax,
-        operands: &[u32],
-        inst: &mut Inst,
-    ) -> Result<()> {
-        let (import, number) = (self.source.id(operands[0], raw.offset)?, operands[1]);
-        let Some((_, set)) = self.sets.iter().find(|(id, _)| *id == import) else {
-            return Err(Error::malformed(
-                raw.offset,
-                format!("id {} is not an imported instruction set", operands[0]),
-            ));
-        };
-        inst.flags |= self.module[import].flags & Flags::DEBUG;
-        let look_up = |table: &InstructionTable<ExtInstOp>| {
-            let unknown = || {
-                Error::unsupported(raw.offset, format!("extended instruction {number} is not one we know"))
-            };
-            table.lookup_opcode(number).map(|grammar| grammar.operands).ok_or_else(unknown)
-        };
-        match set {
-            Set::Glsl => {
-                inst.glsl = GlslOp::from_u32(number);
-                self.splitter.split(raw, &operands[2..], &[look_up(&GLSL_STD_450_INSTRUCTION_TABLE)?])
-            }
-            Set::NonSemantic => self.splitter.split(raw, operands, &[syntax.operands]),
-            Set::Tabled(table) => {
-                self.splitter.split(raw, operands, &[&syntax.operands[..2], look_up(table)?])
-            }
         }
     }
 

@@ -5,7 +5,7 @@ use spirv::Op;
 use super::Source;
 use super::places::Places;
 use crate::error::{Error, Result};
-use crate::ir::{Flags, Id, IdMap, Module, check_types};
+use crate::ir::{Flags, Id, IdMap, Module, check_operand, check_types};
 
 /// Returns the id of the first function.
 pub fn collect(source: &Source, module: &mut Module, places: &mut Places) -> Result<Id> {
@@ -60,7 +60,8 @@ fn declare(source: &Source, module: &mut Module, id: Id, is_forward_pointer: &mu
     if !is_extended && !module.args(id).iter().all(is_known) {
         return Err(source.malformed(id, format!("an operand of Op{op:?} is not declared before it")));
     }
-    check_types(module, id).map_err(|rule| source.malformed(id, rule))?;
+    let operands = module.args(id).iter().try_for_each(|&arg| check_operand(&module[id], &module[arg]));
+    operands.and_then(|()| check_types(module, id)).map_err(|rule| source.malformed(id, rule))?;
     if is_interned(op) && module[id].flags.is_empty() && !is_forward_pointer[id] {
         if let Some(earlier) = module.offer_for_interning(id) {
             module.replace(id, earlier);

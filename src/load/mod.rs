@@ -75,6 +75,17 @@ impl Source<'_> {
             .ok_or_else(|| Error::malformed(offset, format!("id {number} is never defined")))
     }
 
+    /// Fills `ids` with what each number became.
+    #[inline(always)]
+    fn ids(&self, numbers: &[u32], offset: usize, ids: &mut Vec<Id>) -> Result<()> {
+        ids.clear();
+        ids.extend(numbers.iter().map(|&number| self.ids[Id(number)]));
+        match ids.iter().position(|id| !id.is_some()) {
+            Some(position) => self.id(numbers[position], offset).map(drop),
+            None => Ok(()),
+        }
+    }
+
     fn malformed(&self, id: Id, cause: impl Into<String>) -> Error {
         Error::malformed(self.offset(id), cause)
     }

@@ -92,7 +92,7 @@ struct Marker<'a> {
 }
 
 impl Marker<'_> {
-    #[inline]
+    #[inline(always)]
     fn need(&mut self, id: Id) {
         if self.module[id].is(Flags::GLOBAL) && !self.is_live[id] {
             self.is_live[id] = true;

@@ -13,11 +13,10 @@ use super::Context;
 use crate::ir::{Construct, Flags, Function, Id, IdMap, Kind, Memory, Module, Node, Region, Traits};
 use crate::options::Pass;
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
     let mut hoister =
         Hoister { module, context, depths: IdMap::default(), loop_writes: FxHashMap::default() };
     hoister.region(&mut function.body, 0);
-    false
 }
 
 struct Hoister<'a> {
@@ -71,11 +70,14 @@ impl Hoister<'_> {
                     is_certain = false;
                     return false;
                 };
+                let has_invariant_operands = module.args(id).iter().all(|&arg| self.depths[arg] <= depth);
+                if !has_invariant_operands && !is_certain {
+                    return false;
+                }
                 let effects = facts.effects(module, id);
                 is_certain &= effects.has(Traits::DELETE) || effects.has(Traits::ONLY_WRITES);
-                let is_invariant = module.args(id).iter().all(|&arg| self.depths[arg] <= depth)
-                    && !effects.reads.intersects(writes);
-                let may_move = is_invariant
+                let may_move = has_invariant_operands
+                    && !effects.reads.intersects(writes)
                     && !module[id].is(Flags::DEBUG)
                     && !module.is_rebuilt_handle(id)
                     && (is_certain && effects.has(Traits::MERGE) || facts.may_speculate(module, id));

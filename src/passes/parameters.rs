@@ -35,7 +35,7 @@ pub fn take_values(module: &mut Module, function: &mut Function) -> Vec<Passing>
         let only_reads =
             module[id].is_access_chain() || module[id].op == Op::Load && has_only_hints(module, id);
         if !module[id].is(Flags::DEBUG) && (!only_reads || module[id].is(Flags::PINNED)) {
-            let pointers = module.args(id).iter().filter(|&&arg| module.pointer(arg).is_some());
+            let pointers = module.args(id).iter().filter(|&&arg| module.is_pointer(arg));
             pointers.for_each(|&pointer| is_disturbed[root_of(module, pointer)] = true);
         }
     });
@@ -68,7 +68,7 @@ pub fn take_values(module: &mut Module, function: &mut Function) -> Vec<Passing>
 }
 
 /// Removes the parameters that nothing but debug information uses. `passing` has an entry for each.
-pub fn drop_unused(module: &mut Module, function: &mut Function, passing: &mut [Passing]) -> bool {
+pub fn drop_unused(module: &mut Module, function: &mut Function, passing: &mut [Passing]) {
     let mut is_used = IdMap::<bool>::default();
     function.body.for_each_inst(&mut |id| {
         let params = module.args(id).iter().filter(|&&arg| module[arg].op == Op::FunctionParameter);
@@ -87,7 +87,6 @@ pub fn drop_unused(module: &mut Module, function: &mut Function, passing: &mut [
         function.params.retain(|&param| is_used[param]);
         retype(module, function);
     }
-    false
 }
 
 fn retype(module: &mut Module, function: &Function) {

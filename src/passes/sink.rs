@@ -36,18 +36,18 @@ struct Place {
     arrivals: Vec<Id>,
 }
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
     if function.body.constructs().all(|construct| {
         construct.kind == Kind::Loop && construct.regions.iter().all(|it| it.constructs().next().is_none())
     }) {
-        return false;
+        return;
     }
     let mut sinker = Sinker {
         module,
         context,
         places: vec![Place::default()],
         writes: Vec::new(),
-        steps: Vec::new(),
+        steps: Vec::with_capacity(function.body.count_nodes() * 3 / 2),
         used_in: IdMap::default(),
         debug_users: IdLists::default(),
         has_moved: IdMap::default(),
@@ -61,7 +61,6 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
     if has_changed {
         sinker.rebuild(&mut function.body, &mut 0);
     }
-    false
 }
 
 #[derive(Clone, Copy)]

@@ -22,6 +22,10 @@ struct Seen<T> {
 pub struct Table<T>(HashTable<Seen<T>>);
 
 impl<T: Copy> Table<T> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self(HashTable::with_capacity(capacity))
+    }
+
     /// Returns a twin of `id` that `is_usable` accepts. Without one, `id` takes its place.
     #[inline]
     pub fn find_or_insert(

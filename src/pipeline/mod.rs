@@ -5,7 +5,7 @@ mod runner;
 
 use spirv::ExecutionModel;
 
-use crate::analysis::{Divergence, mark_invariant};
+use crate::analysis::{Divergence, Purpose, mark_invariant};
 use crate::error::{Error, Result};
 use crate::ir::Program;
 use crate::load;
@@ -75,23 +75,29 @@ impl Pipeline<'_> {
             .callees_first
             .clone()
             .into_iter()
-            .try_for_each(|function| self.run_if(Pass::Sink, function, sink::run).map(drop))
+            .try_for_each(|function| self.run_if(Pass::Sink, function, sink::run))
     }
 
-    /// Each pass returns whether another round may find more.
+    /// Repeats until no pass says that another round may find more.
     fn optimize_function(&mut self, function: usize) -> Result<()> {
-        let mut should_repeat = true;
+        let (mut should_repeat, mut has_variables) = (true, true);
         for _ in 0..FUNCTION_ROUNDS {
-            if !(self.run("promote", function, promote::run)? || should_repeat) {
+            if has_variables {
+                let outcome = self.run("promote", function, promote::run)?;
+                (should_repeat, has_variables) = (should_repeat | outcome.has_changed, outcome.has_leftovers);
+            }
+            if !should_repeat {
                 return Ok(());
             }
-            should_repeat = self.run("simplify", function, simplify::run)?
-                | self.run_if(Pass::HoistInvariants, function, hoist::run)?
-                | self.run_if(Pass::SelectToPhi, function, select_to_phi::run)?
-                | self.run("sweep", function, sweep::run)?
-                | self.run_if(Pass::Unroll, function, unroll::run)?;
+            should_repeat = self.run("simplify", function, simplify::run)?;
+            self.run_if(Pass::HoistInvariants, function, hoist::run)?;
+            should_repeat |= self.run_if(Pass::SelectToPhi, function, select_to_phi::run)?;
+            should_repeat |= self.run("sweep", function, sweep::run)?;
+            if self.run_if(Pass::Unroll, function, unroll::run)? {
+                (should_repeat, has_variables) = (true, true);
+            }
         }
-        self.run("promote", function, promote::spills).map(drop)
+        self.run("promote", function, promote::spills)
     }
 
     fn optimize_subgroups(&mut self) -> Result<()> {
@@ -108,6 +114,7 @@ impl Pipeline<'_> {
                 &self.graph,
                 &self.context.facts,
                 &self.context.options.assumptions,
+                Purpose::Optimizing,
             );
             for function in std::mem::take(&mut pending) {
                 if self.run("subgroup", function, |module, function, context| {

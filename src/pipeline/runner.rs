@@ -42,12 +42,12 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Runs a pass, and then the verifier if the options ask for it.
-    pub fn run(
+    pub fn run<T>(
         &mut self,
         name: &str,
         function: usize,
-        pass: impl FnOnce(&mut Module, &mut Function, &Context) -> bool,
-    ) -> Result<bool> {
+        pass: impl FnOnce(&mut Module, &mut Function, &Context) -> T,
+    ) -> Result<T> {
         let (module, function) = (&mut self.program.module, &mut self.program.functions[function]);
         let result = pass(module, function, &self.context);
         if self.context.options.check_ir {
@@ -61,13 +61,13 @@ impl<'a> Pipeline<'a> {
         Ok(result)
     }
 
-    pub(super) fn run_if(
+    pub(super) fn run_if<T: Default>(
         &mut self,
         pass: Pass,
         function: usize,
-        run: fn(&mut Module, &mut Function, &Context) -> bool,
-    ) -> Result<bool> {
-        if self.context.runs(pass) { self.run(pass.name(), function, run) } else { Ok(false) }
+        run: fn(&mut Module, &mut Function, &Context) -> T,
+    ) -> Result<T> {
+        if self.context.runs(pass) { self.run(pass.name(), function, run) } else { Ok(T::default()) }
     }
 
     /// The functions that run only as entry points, and only of this stage.

@@ -141,12 +141,15 @@ impl Trial<'_> {
                 _ if self.settings.freezes_constants => Specialization::new(),
                 _ => self.shaders[0].specialization(&mut Generator::new(seed).rng),
             };
-            let workload = if self.settings.has_one_workgroup { Workload::OneWorkgroup } else { Workload::Normal };
-let mut input = Input { seed, specialization, workload };
+            let workload =
+                if self.settings.has_one_workgroup { Workload::OneWorkgroup } else { Workload::Normal };
+            let mut input = Input { seed, specialization, workload };
             let mut finding = self.try_input(&input)?;
             if let Finding::Unstable(place) = &finding
-                && self.entry.stage == ExecutionModel::GLCompute && workload == Workload::Normal {
-instability.get_or_insert(format!("{place}; if its workgroups race, try --one-workgroup"));
+                && self.entry.stage == ExecutionModel::GLCompute
+                && workload == Workload::Normal
+            {
+                instability.get_or_insert(format!("{place}; if its workgroups race, try --one-workgroup"));
                 input.workload = Workload::OneWorkgroup;
                 finding = self.try_input(&input)?;
             }

@@ -20,9 +20,11 @@ fn check(folder: &str, subgroup_size: u32, stages: &[&str]) -> Result<()> {
         bench.add(&format!("{folder}/{}.spv", source.name), &source.compile()?)?;
     }
     assert!(!folders.is_empty());
-// The file tests index by local invocation, so two workgroups would race.
-let dispatch = if folder == "shaders" { "" } else { "--one-workgroup" };
-let faults = folders.iter().filter_map(|(flags, folder)| bench.expect_same(&format!("{folder} {flags} {dispatch}")).err());
+    // The file tests index by local invocation, so two workgroups would race.
+    let dispatch = if folder == "shaders" { "" } else { "--one-workgroup" };
+    let faults = folders
+        .iter()
+        .filter_map(|(flags, folder)| bench.expect_same(&format!("{folder} {flags} {dispatch}")).err());
     let faults: Vec<String> = faults.map(|fault| fault.to_string()).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     Ok(())

@@ -15,6 +15,7 @@ use crate::options::Assumption;
 type Stages = SmallVec<[ExecutionModel; 2]>;
 
 pub fn build(
+    mut graph: Graph,
     program: &Program,
     calls: &CallGraph,
     facts: &Facts,
@@ -22,7 +23,6 @@ pub fn build(
     rejoins_maximally: bool,
 ) -> Graph {
     let module = &program.module;
-    let mut graph = Graph::new();
     let mut stages = vec![Stages::new(); program.functions.len()];
     for &entry in &module.entry_points {
         stages[calls.position(module.arg(entry, 0))]
@@ -354,7 +354,9 @@ impl Builder<'_> {
 
     fn let_escape(&mut self, values: &[Id]) {
         for &value in values {
-            if let Some(contents) = self.contents(value) {
+            if self.module.is_pointer(value)
+                && let Some(contents) = self.contents(value)
+            {
                 self.seed(contents, Varies::all(), "its address is used in a way that is not modelled");
             }
         }
@@ -371,8 +373,15 @@ impl Builder<'_> {
         }
         match transfer {
             Transfer::Operands(varies, why) => {
-                args.iter().for_each(|&arg| self.feed(arg, value));
-                self.seed(value, varies, why);
+                let to = self.vertex(value);
+                self.graph.seed(to, varies, why);
+                for &arg in args {
+                    if self.graph.is_settled(to) {
+                        break;
+                    }
+                    let from = self.operand(arg);
+                    self.graph.link(from, to);
+                }
             }
             Transfer::Broadcast => {
                 let (from, to) = (self.vertex(Fact::Operand(id)), self.vertex(value));

@@ -61,6 +61,7 @@ struct Edge {
 }
 
 pub struct Graph {
+    explains: bool,
     states: Vec<State>,
     edges: Vec<Edge>,
     vertices: IdMap<[Vertex; 5]>,
@@ -71,8 +72,9 @@ fn scope_index(scope: Varies) -> usize {
 }
 
 impl Graph {
-    pub fn new() -> Self {
-        Self { states: vec![State::default()], edges: Vec::new(), vertices: IdMap::default() }
+    /// A graph without explanations follows only [`Varies::SUBGROUP`], and is far smaller.
+    pub fn new(explains: bool) -> Self {
+        Self { explains, states: vec![State::default()], edges: Vec::new(), vertices: IdMap::default() }
     }
 
     pub fn fresh(&mut self) -> Vertex {
@@ -80,17 +82,24 @@ impl Graph {
         Vertex(self.states.len() as u32 - 1)
     }
 
+    #[inline(always)]
     pub fn vertex(&mut self, fact: Fact) -> Vertex {
         let (id, kind) = fact.key();
-        if self.vertices[id][kind] == Vertex::default() {
-            self.vertices[id][kind] = self.fresh();
-            self.state(self.vertices[id][kind]).fact = Some(fact);
+        let vertex = &mut self.vertices[id][kind];
+        if *vertex == Vertex::default() {
+            *vertex = Vertex(self.states.len() as u32);
+            self.states.push(State { fact: Some(fact), ..State::default() });
         }
-        self.vertices[id][kind]
+        *vertex
     }
 
     fn state(&mut self, vertex: Vertex) -> &mut State {
         &mut self.states[vertex.0 as usize]
+    }
+
+    /// Whether no further edge to the vertex could matter.
+    pub fn is_settled(&self, vertex: Vertex) -> bool {
+        !self.explains && self.states[vertex.0 as usize].varies.contains(Varies::SUBGROUP)
     }
 
     pub fn link(&mut self, from: Vertex, to: Vertex) {
@@ -101,8 +110,14 @@ impl Graph {
         self.add_edge(from, to, true);
     }
 
+    #[inline(always)]
     fn add_edge(&mut self, from: Vertex, to: Vertex, is_broadcast: bool) {
-        if from != Vertex::default() {
+        if from == Vertex::default() || !self.explains && is_broadcast {
+            return;
+        }
+        if self.is_settled(from) {
+            self.state(to).varies |= Varies::SUBGROUP;
+        } else {
             self.edges.push(Edge { to, is_broadcast, next: self.states[from.0 as usize].edges });
             self.state(from).edges = self.edges.len() as u32;
         }
@@ -123,6 +138,7 @@ impl Graph {
     }
 
     pub fn seed(&mut self, vertex: Vertex, varies: Varies, why: &'static str) {
+        let varies = if self.explains { varies } else { varies & Varies::SUBGROUP };
         if !self.state(vertex).varies.contains(varies) {
             self.state(vertex).varies |= varies;
             self.state(vertex).source = Some(why);
@@ -131,7 +147,8 @@ impl Graph {
 
     /// Breadth first, so that each explanation is a short one.
     pub fn solve(&mut self) {
-        let sources = (0..).zip(&self.states).filter(|(_, state)| !state.varies.is_empty());
+        let sources =
+            (0..).zip(&self.states).filter(|(_, state)| !state.varies.is_empty() && state.edges != 0);
         let mut pending: VecDeque<Vertex> = sources.map(|(position, _)| Vertex(position)).collect();
         while let Some(from) = pending.pop_front() {
             let (varies, mut link) = (self.state(from).varies, self.state(from).edges);

@@ -32,30 +32,29 @@ bitflags::bitflags! {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Only [`Varies::SUBGROUP`] is found, and no reasons.
+    Optimizing,
+    Reporting,
+    /// As if lanes ran the code before a `break` in their own trip, as waterfall loops expect.
+    /// No pass may rely on it.
+    Linting,
+}
+
 pub struct Divergence(Graph);
 
 impl Divergence {
-    pub fn new(program: &Program, calls: &CallGraph, facts: &Facts, assumptions: &[Assumption]) -> Self {
-        Self::solve(builder::build(
-            program,
-            calls,
-            facts,
-            assumptions,
-            reconverges_maximally(&program.module),
-        ))
-    }
-
-    /// As if lanes ran the code before a `break` in their own trip, as waterfall loops expect. No pass may rely on it.
-    pub fn as_authors_expect(
+    pub fn new(
         program: &Program,
         calls: &CallGraph,
         facts: &Facts,
         assumptions: &[Assumption],
+        purpose: Purpose,
     ) -> Self {
-        Self::solve(builder::build(program, calls, facts, assumptions, true))
-    }
-
-    fn solve(mut graph: Graph) -> Self {
+        let rejoins_maximally = purpose == Purpose::Linting || reconverges_maximally(&program.module);
+        let graph = Graph::new(purpose != Purpose::Optimizing);
+        let mut graph = builder::build(graph, program, calls, facts, assumptions, rejoins_maximally);
         graph.solve();
         Self(graph)
     }

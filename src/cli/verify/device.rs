@@ -77,7 +77,7 @@ impl Device {
             tolerance: self.tolerance,
             pictures: None,
             is_timed: false,
-has_one_workgroup: self.one_workgroup,
+            has_one_workgroup: self.one_workgroup,
         }
     }
 
@@ -105,7 +105,7 @@ has_one_workgroup: self.one_workgroup,
             words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
         }
         words.extend(self.via_naga.then(|| "--via-naga".into()));
-words.extend(self.one_workgroup.then(|| "--one-workgroup".into()));
+        words.extend(self.one_workgroup.then(|| "--one-workgroup".into()));
         shlex::try_join(words.iter().map(String::as_str)).ok()
     }
 }

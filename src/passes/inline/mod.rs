@@ -56,6 +56,13 @@ struct Inliner<'a> {
 
 impl Inliner<'_> {
     fn region(&mut self, region: &mut Region, depth: usize) {
+        let is_call = |node: &Node| matches!(*node, Node::Inst(id) if self.module[id].op == Op::FunctionCall);
+        if !region.nodes.iter().any(is_call) {
+            return region
+                .constructs_mut()
+                .flat_map(|it| &mut it.regions)
+                .for_each(|inner| self.region(inner, depth + 1));
+        }
         // A stack, because chains of calls can be long.
         let mut pending = vec![std::mem::take(&mut region.nodes).into_iter()];
         region.nodes.reserve(pending[0].len());

@@ -30,24 +30,33 @@ enum Scope {
     Spills,
 }
 
-/// Returns whether anything changed.
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+pub struct Outcome {
+    pub has_changed: bool,
+    /// Some variable is still in memory, and may be promoted once other passes have run.
+    pub has_leftovers: bool,
+}
+
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Outcome {
     promote(module, function, context, Scope::All)
 }
 
-pub fn spills(module: &mut Module, function: &mut Function, context: &Context) -> bool {
-    promote(module, function, context, Scope::Spills)
+pub fn spills(module: &mut Module, function: &mut Function, context: &Context) {
+    promote(module, function, context, Scope::Spills);
 }
 
 /// Leaves each load in its place as a copy, so that a report can still speak of it.
-pub fn for_analysis(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+pub fn for_analysis(module: &mut Module, function: &mut Function, context: &Context) -> Outcome {
     promote(module, function, context, Scope::Analysis)
 }
 
-fn promote(module: &mut Module, function: &mut Function, context: &Context, scope: Scope) -> bool {
+fn promote(module: &mut Module, function: &mut Function, context: &Context, scope: Scope) -> Outcome {
     let survey = Survey::new(module, context, scope, &function.body);
-    if !survey.variables.iter().any(|variable| survey.changes(variable)) {
-        return false;
+    let outcome = Outcome {
+        has_changed: survey.variables.iter().any(|variable| survey.changes(variable)),
+        has_leftovers: survey.parts.iter().any(|part| part.stays_in_memory),
+    };
+    if !outcome.has_changed {
+        return outcome;
     }
     let mut promoter = Promoter {
         module,
@@ -73,7 +82,7 @@ fn promote(module: &mut Module, function: &mut Function, context: &Context, scop
     let initializers = std::mem::take(&mut promoter.out);
     promoter.region(&mut function.body, Id::NONE);
     function.body.nodes.splice(0..0, initializers);
-    true
+    outcome
 }
 
 struct Promoter<'a> {

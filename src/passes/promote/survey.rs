@@ -216,7 +216,11 @@ impl Surveyor<'_> {
     #[inline]
     fn pointer(&mut self, id: Id) -> Option<Pointer> {
         let inst = &self.module[id];
-        if inst.op == Op::Variable && inst.is(Flags::GLOBAL) && self.survey.pointer(id).is_none() {
+        if inst.op == Op::Variable
+            && inst.is(Flags::GLOBAL)
+            && self.context.is_local_variable(self.module, id)
+            && self.survey.pointer(id).is_none()
+        {
             self.declare(id, 0);
         }
         self.survey.pointer(id)
@@ -272,10 +276,12 @@ impl Surveyor<'_> {
         !parts[part].members.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     fn escape_all(&mut self, values: &[Id]) {
         for &value in values {
-            if let Some(pointer) = self.pointer(value) {
+            if self.module.is_pointer(value)
+                && let Some(pointer) = self.pointer(value)
+            {
                 let (part, _) = self.survey.locate(self.module, pointer);
                 self.survey.parts[part].stays_in_memory = true;
             }

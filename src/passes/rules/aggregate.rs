@@ -33,6 +33,17 @@ impl Rules<'_> {
         }
     }
 
+    /// Whether the instruction that makes a composite says anything about single members.
+    #[inline]
+    pub(super) fn shows_members(&self, composite: Id) -> bool {
+        use Op::*;
+        let inst = &self.module[composite];
+        matches!(
+            inst.op,
+            CompositeConstruct | CompositeInsert | CompositeExtract | VectorShuffle | CopyLogical
+        ) || inst.is(Flags::GLOBAL)
+    }
+
     fn lane_index(&self, vector: Id, index: Id) -> Option<u32> {
         self.module.constant_index(index).filter(|&lane| Some(lane) < self.module.vector_length(vector))
     }
@@ -53,6 +64,9 @@ impl Rules<'_> {
     }
 
     fn extract(&mut self, mut composite: Id) -> Outcome {
+        if !self.shows_members(composite) {
+            return None;
+        }
         let mut path = Literals::from_slice(self.module.literals(self.id));
         for _ in 0..MAX_STEPS {
             let Some(&index) = path.first() else { return Some(Rewrite::Value(composite)) };

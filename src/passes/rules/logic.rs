@@ -12,16 +12,15 @@ use crate::passes::fold::{self, Constant};
 impl Rules<'_> {
     pub(super) fn logic(&mut self) -> Outcome {
         let op = self.module[self.id].op;
-        let rewrite = match (op, self.module.args(self.id)) {
-            (Op::Select, &[condition, yes, no]) => return self.select(condition, yes, no),
+        match (op, self.module.args(self.id)) {
+            (Op::Select, &[condition, yes, no]) => self.select(condition, yes, no),
             (Op::LogicalNot, &[value]) => self.negation(value),
             (Op::Any | Op::All, &[vector]) => self.splat_source(vector).map(Rewrite::Value),
             (_, &[a, b]) if inverse(op).is_some() || matches!(op, Op::LogicalAnd | Op::LogicalOr) => {
                 self.relation(op, a, b)
             }
             _ => None,
-        };
-        rewrite.or_else(|| self.fold_into_select())
+        }
     }
 
     fn negation(&mut self, value: Id) -> Outcome {
@@ -97,7 +96,7 @@ impl Rules<'_> {
     }
 
     /// `f(c ? 1 : 2, 3)` becomes `c ? f(1, 3) : f(2, 3)`, with both sides folded.
-    fn fold_into_select(&mut self) -> Outcome {
+    pub(super) fn fold_into_select(&mut self) -> Outcome {
         let args = self.module.args(self.id);
         let mut variables = args.iter().filter(|&&arg| !self.module.is_constant(arg));
         let (&select, None) = (variables.next()?, variables.next()) else { return None };

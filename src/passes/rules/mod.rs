@@ -12,7 +12,7 @@ mod vector;
 use spirv::Op;
 
 use super::Context;
-use crate::ir::{Flags, Id, Ids, Inst, Module};
+use crate::ir::{Flags, Id, Ids, Inst, Module, Number};
 use crate::options::Pass;
 
 pub enum Rewrite {
@@ -35,6 +35,7 @@ struct Rules<'a> {
 /// Applies at most one rule. `helpers` receives new instructions that must be placed before `id`.
 #[inline]
 pub fn apply(module: &mut Module, context: &Context, id: Id, helpers: &mut Ids) -> Outcome {
+    use Op::*;
     let Inst { op, ty, .. } = module[id];
     let is_chain = module[id].is_access_chain();
     if module[id].is(Flags::PINNED) || !is_chain && !module.is_plain(id) {
@@ -42,42 +43,37 @@ pub fn apply(module: &mut Module, context: &Context, id: Id, helpers: &mut Ids) 
     }
     let mut rules = Rules { module, context, id, ty, helpers };
     match op {
-        Op::Load | Op::FunctionCall => None,
-        Op::AccessChain
-        | Op::InBoundsAccessChain
-        | Op::CompositeExtract
-        | Op::CompositeInsert
-        | Op::CompositeConstruct
-        | Op::VectorShuffle
-        | Op::VectorExtractDynamic
-        | Op::VectorInsertDynamic
-        | Op::CopyLogical => rules.try_group(Pass::SimplifyComposite, Rules::composite),
-        _ => rules
-            .try_group(Pass::SimplifyFloat, Rules::float)
-            .or_else(|| rules.try_group(Pass::SimplifyInteger, Rules::integer))
-            .or_else(|| rules.try_group(Pass::SimplifyLogic, Rules::logic)),
+        AccessChain | InBoundsAccessChain | CompositeExtract | CompositeInsert | CompositeConstruct
+        | VectorShuffle | VectorExtractDynamic | VectorInsertDynamic | CopyLogical => {
+            rules.try_group(Pass::SimplifyComposite, Rules::composite)
+        }
+        Select => rules.try_group(Pass::SimplifyLogic, Rules::logic),
+        _ => match rules.module.numeric(ty).map(|(scalar, _)| scalar.number) {
+            _ if op == Bitcast => rules.try_group(Pass::SimplifyInteger, Rules::integer),
+            Some(Number::Signed | Number::Unsigned) => rules.try_group(Pass::SimplifyInteger, Rules::integer),
+            Some(Number::Bool) => rules.try_group(Pass::SimplifyLogic, Rules::logic),
+            Some(Number::Float) | None => rules.try_group(Pass::SimplifyFloat, Rules::float),
+        }
+        .or_else(|| rules.try_group(Pass::SimplifyLogic, Rules::fold_into_select)),
     }
 }
 
 impl Rules<'_> {
-    #[inline]
+    #[inline(always)]
     fn try_group(&mut self, pass: Pass, group: fn(&mut Self) -> Outcome) -> Outcome {
         if self.context.runs(pass) { group(self).inspect(|_| self.context.count(pass)) } else { None }
     }
 
     /// The operands of `value`, if it is an `op` whose meaning no decoration changes.
-    #[inline]
+    #[inline(always)]
     fn operands_of<const N: usize>(&self, value: Id, op: Op) -> Option<[Id; N]> {
         let inst = &self.module[value];
-        (inst.op == op && !inst.is(Flags::PINNED)).then(|| self.module.args(value).try_into().ok())?
+        if inst.op == op && !inst.is(Flags::PINNED) { self.module.args(value).try_into().ok() } else { None }
     }
 
     /// Changes the instruction into one that computes the same from other operands.
     fn turn_into(&mut self, op: Op, args: &[Id], literals: &[u32]) -> Outcome {
-        if self.module[self.id].op == op
-            && self.module.args(self.id) == args
-            && self.module.literals(self.id) == literals
-        {
+        if self.module[self.id].op == op && self.module.has_operands(self.id, args, literals) {
             return None;
         }
         let inst = &mut self.module[self.id];
@@ -117,6 +113,7 @@ impl Rules<'_> {
     }
 
     /// The scalar that every component of a constructed vector is.
+    #[inline]
     fn splat_source(&self, vector: Id) -> Option<Id> {
         let parts = self.module.args(vector);
         let is_splat = self.module[vector].op == Op::CompositeConstruct

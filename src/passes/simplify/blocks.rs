@@ -17,7 +17,7 @@ impl Simplifier<'_> {
     /// For a switch with one case, or a loop that never repeats.
     pub(super) fn finish_as_blocks(&mut self, mut construct: Construct) -> Option<Id> {
         construct.regions.retain(|region| !self.jumps_to(region.label).is_empty());
-        self.should_repeat = true;
+        (self.should_repeat, self.has_stale_uses) = (true, true);
         let block = Construct::sequence(self.module, construct.merge, construct.regions);
         self.keep(Box::new(block))
     }
@@ -46,7 +46,7 @@ impl Simplifier<'_> {
             .iter()
             .for_each(|&param| self.defined_at[param] = self.dominance.here());
         self.out.append(&mut region.nodes);
-        self.should_repeat = true;
+        (self.should_repeat, self.has_stale_uses) = (true, true);
         None
     }
 }

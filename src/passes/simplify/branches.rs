@@ -64,7 +64,8 @@ impl Simplifier<'_> {
         for (position, region) in construct.regions.iter_mut().enumerate() {
             self.arrive(region.label, head);
             if construct.kind == Kind::If {
-                self.arms[self.module.arg(construct.head, 0)][position] = Some(self.dominance.here());
+                self.arms.entry(self.module.arg(construct.head, 0)).or_default()[position] =
+                    Some(self.dominance.here());
             }
             self.region(region, construct.merge);
         }
@@ -89,12 +90,17 @@ impl Simplifier<'_> {
         self.is_closed_loop.insert(start);
         self.loop_start = outer_loop;
         self.dominance.start_after(start);
-        self.should_repeat |= self.prune_params(body.label, &self.jumps_to(body.label), start);
+        if self.prune_params(body.label, &self.jumps_to(body.label), start) {
+            (self.should_repeat, self.has_stale_uses) = (true, true);
+        }
     }
 
     fn known_condition(&self, condition: Id) -> Option<bool> {
-        let taken = self.arms[condition]
-            .iter()
+        let taken = self
+            .arms
+            .get(&condition)
+            .into_iter()
+            .flatten()
             .position(|arm| arm.is_some_and(|start| self.dominance.dominates(start)));
         taken.map(|arm| arm == 0).or_else(|| Some(self.module.scalar_bits(condition)? == 1))
     }

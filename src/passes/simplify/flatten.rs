@@ -223,7 +223,7 @@ impl Simplifier<'_> {
             let mut values = [self.module.arg(exit, position), self.module.arg(end, position)];
             values.rotate_left(arm);
             // The selects stand where the exit's condition is known, which must not decide them.
-            self.arms[self.module.arg(head, 0)] = [None; 2];
+            self.arms.remove(&self.module.arg(head, 0));
             self.module.args_mut(end)[position] = self.select(head, values[0], values[1]);
         }
         self.module.erase(exit);

@@ -59,7 +59,7 @@ fn bits(memory: Memory) -> impl Iterator<Item = usize> {
 }
 
 fn latest(times: &[Time; 64], memory: Memory) -> Time {
-    bits(memory).map(|bit| times[bit]).max().unwrap_or(0)
+    bits(memory).fold(0, |latest, bit| latest.max(times[bit]))
 }
 
 impl History {
@@ -74,9 +74,12 @@ impl History {
 
     #[inline]
     pub fn record(&mut self, reads: Memory, writes: Memory, pointer: Id) {
-        if (reads | writes).is_empty() {
-            return;
+        if !(reads | writes).is_empty() {
+            self.record_access(reads, writes, pointer);
         }
+    }
+
+    fn record_access(&mut self, reads: Memory, writes: Memory, pointer: Id) {
         self.now += 1;
         bits(reads).for_each(|bit| self.last_reads[bit] = self.now);
         bits(writes).for_each(|bit| self.last_writes[bit] = self.now);

@@ -33,11 +33,11 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
         context,
         dominance: Dominance::default(),
         defined_at: IdMap::default(),
-        values: values::Table::default(),
+        values: values::Table::with_capacity(function.body.count_nodes()),
         derivatives: values::Table::default(),
         history: memory::History::default(),
         loop_writes: FxHashMap::default(),
-        arms: IdMap::default(),
+        arms: FxHashMap::default(),
         jumps: IdLists::default(),
         nearness: IdMap::default(),
         depth: 0,
@@ -45,10 +45,13 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
         is_closed_loop: FxHashSet::default(),
         out: Vec::new(),
         should_repeat: false,
+        has_stale_uses: false,
     };
     simplifier.region(&mut function.body, Id::NONE);
-    let should_repeat = simplifier.should_repeat;
-    module.resolve_all(&function.body);
+    let Simplifier { should_repeat, has_stale_uses, .. } = simplifier;
+    if has_stale_uses {
+        module.resolve_all(&function.body);
+    }
     should_repeat
 }
 
@@ -62,7 +65,7 @@ struct Simplifier<'a> {
     history: memory::History,
     loop_writes: FxHashMap<Id, Memory>,
     /// For a condition, the start of the last arms that it chose by being true and by being false.
-    arms: IdMap<[Option<Point>; 2]>,
+    arms: FxHashMap<Id, [Option<Point>; 2]>,
     /// The reachable jumps to each label, and some that have since been removed or redirected.
     jumps: IdLists,
     /// Higher for a label whose construct is nested more deeply.
@@ -75,6 +78,8 @@ struct Simplifier<'a> {
     out: Vec<Node>,
     has_non_uniform: bool,
     should_repeat: bool,
+    /// A value was replaced after the walk had passed some of its uses.
+    has_stale_uses: bool,
 }
 
 impl Simplifier<'_> {
@@ -126,6 +131,7 @@ impl Simplifier<'_> {
         let known = match op {
             Op::Load => self.load(id),
             Op::Store => return self.store(id),
+            Op::Variable => None,
             Op::CopyMemory | Op::ExtInst if self.lower(id) => return,
             _ => self.rewrite(id).or_else(|| self.number(id)),
         };
@@ -141,6 +147,7 @@ impl Simplifier<'_> {
         }
     }
 
+    #[inline(always)]
     fn place(&mut self, id: Id) {
         self.defined_at[id] = self.dominance.here();
         self.out.push(Node::Inst(id));

@@ -14,8 +14,11 @@ impl Simplifier<'_> {
     /// Starts the code at `label`. Returns false if nothing jumps there.
     pub(super) fn arrive(&mut self, label: Id, head: Point) -> bool {
         self.dominance.arrive(label, head);
+        if !label.is_some() {
+            return false;
+        }
         let jumps = self.jumps_to(label);
-        if !jumps.is_empty() {
+        if !jumps.is_empty() && !self.module.args(label).is_empty() {
             self.prune_params(label, &jumps, self.dominance.here());
         }
         self.define_params(label);

@@ -24,18 +24,25 @@ pub fn compute(module: &Module, function: &Function, context: &Context) -> IdMap
         live: IdMap::default(),
         owners: IdMap::default(),
         dependents: IdLists::default(),
+        follows_components: context.runs(Pass::DeadComponents),
+        roots: Vec::new(),
         work: Vec::new(),
         has_exit: IdMap::default(),
     };
     function.params.iter().for_each(|&param| marker.live[param] = ALL);
     marker.survey(&function.body, Id::NONE);
-    while let Some((id, mask)) = marker.work.pop() {
-        marker.mark(id, mask);
+    let dependents = std::mem::take(&mut marker.dependents);
+    for root in std::mem::take(&mut marker.roots).into_iter().rev() {
+        marker.need(root, ALL);
+        while let Some((id, mask)) = marker.work.pop() {
+            marker.follow(id, mask, &dependents);
+        }
     }
     marker.live
 }
 
 /// Whether the components of the value are followed one by one.
+#[inline(always)]
 pub fn has_lanes(module: &Module, value: Id) -> bool {
     module.vector_length(value).is_some() && module.is_plain(value) && !module[value].is(Flags::PINNED)
 }
@@ -48,6 +55,9 @@ struct Marker<'a> {
     owners: IdMap<Id>,
     /// The jumps of a head, the values of a parameter, and the stores of a local variable.
     dependents: IdLists,
+    follows_components: bool,
+    roots: Vec<Id>,
+    /// The components that are newly live.
     work: Vec<(Id, Mask)>,
     has_exit: IdMap<bool>,
 }
@@ -60,7 +70,7 @@ impl Marker<'_> {
                 Node::Inst(id) => {
                     self.owners[*id] = owner;
                     if self.is_root(*id, keeps_all) {
-                        self.work.push((*id, ALL));
+                        self.roots.push(*id);
                     }
                 }
                 Node::Construct(construct) => {
@@ -77,7 +87,7 @@ impl Marker<'_> {
             self.owners[label] = construct.head;
             for &param in self.module.args(label) {
                 self.owners[param] = construct.head;
-                self.work.extend(keeps_all.then_some((param, ALL)));
+                self.roots.extend(keeps_all.then_some(param));
             }
         }
         for region in &construct.regions {
@@ -87,7 +97,7 @@ impl Marker<'_> {
             self.survey(region, construct.head);
         }
         if keeps_all || construct.kind == Kind::Loop && !self.has_exit[construct.merge] {
-            self.work.push((construct.head, ALL));
+            self.roots.push(construct.head);
         }
     }
 
@@ -102,11 +112,11 @@ impl Marker<'_> {
                 }
             }
             None if self.module[end].op == Op::Unreachable => {}
-            None => self.work.push((end, ALL)),
+            None => self.roots.push(end),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_root(&mut self, id: Id, keeps_all: bool) -> bool {
         let effects = self.context.facts.effects(self.module, id);
         if effects.has(Traits::ONLY_WRITES) && self.context.runs(Pass::DeadStores) {
@@ -121,36 +131,39 @@ impl Marker<'_> {
         !effects.has(Traits::DELETE) || keeps_all && !is_inert()
     }
 
-    #[inline]
+    #[inline(always)]
     fn need(&mut self, id: Id, mask: Mask) {
-        if mask & !self.live[id] != 0
-            && (!self.module[id].is(Flags::GLOBAL) || self.module[id].op == Op::Variable)
-        {
-            self.work.push((id, mask));
+        let inst = &self.module[id];
+        if inst.is(Flags::GLOBAL) && inst.op != Op::Variable {
+            return;
+        }
+        let live = &mut self.live[id];
+        let added = if mask == 0 || self.follows_components { mask } else { ALL } & !*live;
+        if added != 0 {
+            *live |= added;
+            self.work.push((id, added));
         }
     }
 
     /// Needs the components of `mask` from a vector, and all of anything else if there is any.
+    #[inline]
     fn need_lanes(&mut self, value: Id, mask: Mask) {
         self.need(value, if mask == 0 || has_lanes(self.module, value) { mask } else { ALL });
     }
 
-    fn mark(&mut self, id: Id, mask: Mask) {
-        let earlier = self.live[id];
-        let lanes = self.module.vector_length(id).map_or(ALL, first_lanes);
-        let mask = if self.context.runs(Pass::DeadComponents) { mask } else { ALL } & lanes & !earlier;
+    #[inline(always)]
+    fn follow(&mut self, id: Id, mask: Mask, dependents: &IdLists) {
+        let (op, mask) = (self.module[id].op, mask & self.module.vector_length(id).map_or(ALL, first_lanes));
         if mask == 0 {
             return;
         }
-        self.live[id] |= mask;
-        let op = self.module[id].op;
         if matches!(
             op,
             Op::Phi | Op::Variable | Op::BranchConditional | Op::Switch | Op::LoopMerge | Op::SelectionMerge
         ) {
-            self.work.extend(self.dependents.get(id).map(|it| (it, if op == Op::Phi { mask } else { ALL })));
+            dependents.get(id).for_each(|it| self.need(it, if op == Op::Phi { mask } else { ALL }));
         }
-        if let Some(owner) = self.owners[id].get() {
+        if let Some(owner) = self.owners[id].get().filter(|&owner| self.live[owner] == 0) {
             self.need(owner, ALL);
         }
         if op != Op::Branch && !self.module[id].is(Flags::GLOBAL) {
@@ -158,15 +171,16 @@ impl Marker<'_> {
         }
     }
 
+    #[inline(always)]
     fn mark_operands(&mut self, id: Id, mask: Mask) {
         let module = self.module;
-        let (args, literals) = (module.args(id), module.literals(id));
+        let (args, literals) = (module.args(id), || module.literals(id));
         let length = |value| module.vector_length(value).unwrap_or(1);
         match module[id].op {
-            Op::CompositeExtract if has_lanes(module, args[0]) => self.need(args[0], 1 << literals[0]),
+            Op::CompositeExtract if has_lanes(module, args[0]) => self.need(args[0], 1 << literals()[0]),
             _ if !has_lanes(module, id) => args.iter().for_each(|&arg| self.need(arg, ALL)),
             Op::CompositeInsert => {
-                let lane = 1 << literals[0];
+                let lane = 1 << literals()[0];
                 self.need(args[0], if mask & lane == 0 { 0 } else { ALL });
                 self.need_lanes(args[1], mask & !lane);
             }
@@ -179,7 +193,7 @@ impl Marker<'_> {
             }
             Op::VectorShuffle if args.iter().all(|&arg| has_lanes(module, arg)) => {
                 let picks =
-                    (0..).zip(literals).filter(|&(lane, &pick)| mask >> lane & 1 == 1 && pick != u32::MAX);
+                    (0..).zip(literals()).filter(|&(lane, &pick)| mask >> lane & 1 == 1 && pick != u32::MAX);
                 let picked = picks.fold(0, |picked: Mask, (_, pick)| picked | 1 << pick);
                 self.need_lanes(args[0], picked & first_lanes(length(args[0])));
                 self.need_lanes(args[1], picked >> length(args[0]));

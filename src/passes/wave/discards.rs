@@ -35,7 +35,7 @@ fn manner_of(op: Op) -> Manner {
     }
 }
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
     let nodes = &mut function.body.nodes;
     for position in 0..nodes.len() {
         let Some(discard) = Discard::at(module, context, &nodes[position]) else { continue };
@@ -58,7 +58,6 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
             }
         }
     }
-    false
 }
 
 /// A construct that may discard, and does nothing else that shows.
@@ -92,6 +91,11 @@ impl Plan {
 impl<'a> Discard<'a> {
     pub fn at(module: &Module, context: &Context, node: &'a Node) -> Option<Self> {
         let construct = node.construct().filter(|construct| construct.kind != Kind::Loop)?;
+        let mut has_discard = false;
+        node.for_each_inst(&mut |id| has_discard |= !manner_of(module[id].op).is_empty());
+        if !has_discard {
+            return None;
+        }
         let mut discard = Self { construct, manner: Manner::empty(), inst: Id::NONE };
         let (mut is_plain, mut size) = (true, 0);
         node.for_each_inst(&mut |id| {
@@ -101,12 +105,12 @@ impl<'a> Discard<'a> {
             is_plain &= !manner.is_empty() || may_travel(module, context, id) && !module[id].is_return();
             size += usize::from(!module[id].is(Flags::DEBUG));
         });
-        if !discard.manner.is_empty() && !is_plain {
+        if !is_plain {
             context.declined(module, Pass::HoistDiscards, discard.inst, |_| {
                 "not hoisted: it shares its branch with other effects".into()
             });
         }
-        (is_plain && !discard.manner.is_empty() && size <= MAX_DISCARD_SIZE).then_some(discard)
+        (is_plain && size <= MAX_DISCARD_SIZE).then_some(discard)
     }
 
     /// How far it can move up among the nodes before it.

@@ -23,6 +23,11 @@ fn is_subgroup_operation(module: &Module, id: Id) -> bool {
     effects.lanes > Lanes::Derivative && effects.has(Traits::DELETE) && !module[id].is(Flags::PINNED)
 }
 
+/// Marking any other branch as uniform would cost a round of passes and gain nothing.
+fn might_flatten(construct: &Construct) -> bool {
+    construct.regions.iter().all(|arm| arm.constructs().count() <= 1)
+}
+
 pub fn has_work(module: &Module, function: &Function) -> bool {
     let mut found = false;
     function.body.for_each_inst(&mut |id| found |= is_subgroup_operation(module, id));
@@ -138,6 +143,7 @@ impl Walker<'_> {
         if construct.kind == Kind::If
             && is_uniform
             && passage.has_operations
+            && might_flatten(construct)
             && !self.module[construct.head].is(Flags::UNIFORM)
         {
             self.module[construct.head].flags |= Flags::UNIFORM;
