@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::error::Error;
 use crate::ir::Program;
+use crate::passes::specialize;
 use crate::{Options, Output, binary, load, pipeline};
 
 /// A value for one specialization constant. It parses from, and displays as, `ID=VALUE` or `NAME=VALUE`.
@@ -57,6 +58,8 @@ pub struct Prepared {
     words: Vec<u32>,
     /// The loaded `words`, or why they are passed through.
     program: Result<Program, Error>,
+    /// For each function, whether no constant's value can change it.
+    is_final: Vec<bool>,
     options: Options,
 }
 
@@ -88,7 +91,8 @@ impl Prepared {
             Some(reason) => Err(reason),
             None => Ok(crate::guarded(&words, load::load)?),
         };
-        Ok(Self { words, program, options: options.clone() })
+        let is_final = program.as_ref().map(specialize::final_functions).unwrap_or_default();
+        Ok(Self { words, program, is_final, options: options.clone() })
     }
 
     /// Bakes in these values, leaves the other constants open, and removes the code that dies.
@@ -105,7 +109,7 @@ impl Prepared {
             ..self.options.clone()
         };
         let output = crate::guarded(&self.words, |words| {
-            pipeline::run_on(words, &options, || Ok(program.clone()))?.emit(words.len())
+            pipeline::run_again(words, &options, program, &self.is_final)?.emit(words.len())
         })?;
         Ok(output.in_order_of(binary::is_byte_swapped(&self.words)))
     }

@@ -149,6 +149,7 @@ fn what_fuzzing_found_is_malformed() {
         ("OpDecorateId %main AlignmentId %sum", "%sum = OpFAdd %float %one %one"),
         ("OpExecutionMode %one OriginUpperLeft", ""),
         ("", "%local = OpVariable %longPointer Function\n%part = OpAccessChain %pointer %local %local"),
+        ("", "%sum = OpFAdd %float %one %main"),
         ("", "%none = OpVectorShuffle %pair %odd %odd"),
         ("", "%sum = OpFAdd %float %one %one\n%local = OpVariable %pointer Function %sum"),
     ];

@@ -1,8 +1,10 @@
 //! Debug information stays valid and useful, and changes no code.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use libtest_mimic::{Arguments, Trial};
 use wavewise::Options;
-use wavewise_testkit::{source, tools};
+use wavewise_testkit::source::{self, Source};
+use wavewise_testkit::tools;
 
 /// The opcodes in functions, without labels and debug instructions.
 fn code(words: &[u32]) -> Result<Vec<String>> {
@@ -17,30 +19,29 @@ fn code(words: &[u32]) -> Result<Vec<String>> {
         .collect())
 }
 
-#[test]
-fn the_code_is_the_same_with_and_without_it() -> Result<()> {
+fn check(source: &Source) -> Result<()> {
     let mut options = Options::default();
     options.check_ir = true;
-    for source in [source::find("shaders")?, source::find("tests/files")?]
-        .into_iter()
-        .flatten()
-        .filter(|it| !it.name.ends_with(".spvasm") && !it.name.ends_with(".hlsl"))
-    {
-        let optimized = |flags: &[&str]| -> Result<Vec<String>> {
-            let output =
-                wavewise::optimize(&tools::compile_file(&source.path, source.env(), flags)?, &options)?.words;
-            tools::validate(&output, source.env())?;
-            code(&output)
-        };
-        let plain = optimized(&[])?;
-        for flag in ["-g", "-gVS"] {
-            assert_eq!(
-                optimized(&[flag]).with_context(|| source.name.clone())?,
-                plain,
-                "{} with {flag}",
-                source.name
-            );
-        }
+    let optimized = |flags: &[&str]| -> Result<Vec<String>> {
+        let output =
+            wavewise::optimize(&tools::compile_file(&source.path, source.env(), flags)?, &options)?.words;
+        tools::validate(&output, source.env())?;
+        code(&output)
+    };
+    let plain = optimized(&[])?;
+    for flag in ["-g", "-gVS"] {
+        assert_eq!(optimized(&[flag])?, plain, "with {flag}");
     }
     Ok(())
+}
+
+fn main() -> Result<()> {
+    let sources = [source::find("shaders")?, source::find("tests/files")?].into_iter().flatten();
+    let trials =
+        sources.filter(|it| !it.name.ends_with(".spvasm") && !it.name.ends_with(".hlsl")).map(|source| {
+            Trial::test(source.name.clone(), move || {
+                check(&source).map_err(|error| format!("{error:#}").into())
+            })
+        });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit()
 }

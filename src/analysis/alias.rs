@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 use spirv::{BuiltIn, Decoration, ExecutionModel, Op, StorageClass};
 
-use crate::ir::{Flags, Id, IdMap, Memory, Module, Shape};
+use crate::ir::{Extent, Flags, Id, IdMap, Memory, Module, Shape};
 
 #[derive(Clone, Copy, Default)]
 pub struct Access {
@@ -38,7 +38,10 @@ pub fn root_of(module: &Module, pointer: Id) -> Id {
 
 impl Aliasing {
     pub fn new(module: &Module) -> Self {
-        let mut aliasing = Self { globals: IdMap::default(), volatile: Memory::empty() };
+        let mut aliasing = Self {
+            globals: IdMap::new(Extent(module.globals.last().map_or(0, |last| last.index() + 1))),
+            volatile: Memory::empty(),
+        };
         for id in module.ids().filter(|&id| module[id].is(Flags::VOLATILE)) {
             let is_local =
                 matches!(module.storage_class(id), Some(StorageClass::Function | StorageClass::Private));

@@ -44,8 +44,11 @@ impl CallGraph {
         };
         let entries: Vec<usize> =
             module.entry_points.iter().map(|&entry| graph.position(module.arg(entry, 0))).collect();
-        let mentions =
-            module.globals.iter().filter(|&&id| !module[id].is(Flags::DEBUG)).flat_map(|&id| module.args(id));
+        let mentions = module
+            .globals
+            .iter()
+            .filter(|&&id| module[id].may_name_function() && !module[id].is(Flags::DEBUG))
+            .flat_map(|&id| module.args(id));
         let mut others: Vec<usize> =
             mentions.filter(|&&id| module[id].op == Op::Function).map(|&id| graph.position(id)).collect();
         let mut is_finished = vec![false; program.functions.len()];

@@ -17,7 +17,7 @@ pub fn mark_invariant(program: &mut Program, graph: &CallGraph) {
     if work.is_empty() {
         return;
     }
-    let mut feeds = IdLists::default();
+    let mut feeds = IdLists::new(module.extent());
     for function in graph.callees_first.iter().map(|&position| &program.functions[position]) {
         function.body.for_each_inst(&mut |id| match module[id].op {
             Op::BranchConditional | Op::Switch => work.push(id),
@@ -28,7 +28,7 @@ pub fn mark_invariant(program: &mut Program, graph: &CallGraph) {
         });
     }
     let module = &mut program.module;
-    let mut is_seen = IdMap::<bool>::default();
+    let mut is_seen = IdMap::<bool>::new(module.extent());
     while let Some(id) = work.pop() {
         if !std::mem::replace(&mut is_seen[id], true) {
             work.extend(feeds.get(id));
@@ -60,7 +60,7 @@ fn link(module: &Module, feeds: &mut IdLists, id: Id, function: &Function) {
         }
         (Op::ReturnValue, &[value]) => feeds.push(function.id, value),
         (_, args) if !Effects::of(&module[id]).writes.is_empty() && !module[id].is(Flags::DEBUG) => {
-            for &pointer in args.iter().filter(|&&arg| module.pointer(arg).is_some()) {
+            for &pointer in args.iter().filter(|&&arg| module.is_pointer(arg)) {
                 feeds.push(root_of(module, pointer), id);
             }
         }
@@ -71,7 +71,7 @@ fn link(module: &Module, feeds: &mut IdLists, id: Id, function: &Function) {
 fn link_call(module: &Module, feeds: &mut IdLists, call: Id, callee: &Function) {
     for (&param, &arg) in callee.params.iter().zip(&module.args(call)[1..]) {
         feeds.push(param, arg);
-        if module.pointer(arg).is_some() {
+        if module.is_pointer(arg) {
             feeds.push(root_of(module, arg), param);
         }
     }

@@ -14,7 +14,7 @@ pub struct Syntax {
     pub has_result: bool,
     /// The operands after the result type and the result.
     pub operands: &'static [LogicalOperand],
-    pub(super) outline: Outline,
+    pub outline: Outline,
 }
 
 struct Index {

@@ -2,7 +2,7 @@
 
 use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
 
-use super::grammar::{Syntax, parameters, syntax};
+use super::grammar::{parameters, syntax};
 use super::outline::string_length;
 use super::stream::RawInst;
 use crate::error::{Error, Result};
@@ -35,19 +35,8 @@ enum Fault {
 type Step = std::result::Result<(), Fault>;
 
 impl Splitter {
-    /// Splits `words`, the operands of `inst` after its type and its result.
-    #[inline(always)]
-    pub fn split<'a>(&'a mut self, inst: RawInst, words: &'a [u32], syntax: &Syntax) -> Result<Operands<'a>> {
-        match syntax.outline.count_ids(words) {
-            Some(count) => {
-                Ok(Operands { ids: &words[..count], literals: &words[count..], interleave: Some(0) })
-            }
-            None => self.split_by(inst, words, &[syntax.operands]),
-        }
-    }
-
     /// Splits a tail of `inst` by the grammars, one after the other.
-    pub fn split_by(
+    pub fn split(
         &mut self,
         inst: RawInst,
         mut words: &[u32],

@@ -54,7 +54,7 @@ impl Outline {
     }
 
     /// How many of the words are ids, if the rest are literals. `None` calls for the whole grammar.
-    #[inline]
+    #[inline(always)]
     pub fn count_ids(self, words: &[u32]) -> Option<usize> {
         let rest = words.get(self.ids + self.integers..)?;
         let fits = match self.tail {

@@ -72,7 +72,7 @@ fn annotations(writer: &mut Writer, id: Id, number: u32, names: bool) {
     for note in module.annotations(id).filter(|note| note.is_name() == names) {
         let start = writer.begin();
         writer.words.push(number);
-        writer.words.extend_from_slice(note.literals);
+        writer.literals(note.literals);
         note.ids.iter().for_each(|&operand| writer.ids(&[module.resolve(operand)]));
         writer.end(start, note.op);
     }

@@ -24,8 +24,8 @@ impl<'a> Writer<'a> {
         Self {
             module,
             words: Vec::with_capacity(capacity),
-            annotated: Vec::new(),
-            numbers: IdMap::default(),
+            annotated: Vec::with_capacity(capacity / 16),
+            numbers: IdMap::new(module.extent()),
             next_number: if compact_ids { 1 } else { module.header.bound },
             keeps_input_numbers: !compact_ids,
             place: Place::default(),

@@ -53,14 +53,15 @@ impl AnnotationView<'_> {
 }
 
 impl Module {
-    pub fn reserve_annotations(&mut self, count: usize) {
-        self.annotations.reserve(count);
-    }
-
     /// Puts an annotation in front of those that `target` has.
     #[inline]
     pub fn annotate(&mut self, target: Id, op: Op, ids: &[Id], literals: &[u32]) {
         let operands = self.store(ids, literals);
+        self.annotate_with(target, op, operands);
+    }
+
+    #[inline(always)]
+    pub fn annotate_with(&mut self, target: Id, op: Op, operands: Span) {
         self.annotations.push(Annotation { op, operands, next: self[target].annotations });
         self[target].annotations = AnnotationList(self.annotations.len() as u32);
     }

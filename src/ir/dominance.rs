@@ -38,7 +38,7 @@ impl Dominance {
     }
 
     /// Whether every path to the current point passes `point`.
-    #[inline]
+    #[inline(always)]
     pub fn dominates(&self, point: Point) -> bool {
         self.chain.get(self.node(point).depth as usize) == Some(&point)
     }

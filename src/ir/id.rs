@@ -35,15 +35,20 @@ impl fmt::Display for Id {
     }
 }
 
+/// How many of the lowest ids a table holds from the start, where they are quickest to reach.
+#[derive(Clone, Copy)]
+pub struct Extent(pub usize);
+
 const PAGE: usize = 128;
 const NO_PAGE: u32 = u32::MAX;
 
 /// A dense table in which every id starts with the default value.
 ///
-/// Pages are added on first write, so a table costs what one function touches, not what the whole
-/// module holds.
+/// Beyond its [`Extent`], pages are added on first write. So a table costs what one function touches,
+/// not what the whole module holds.
 #[derive(Clone, Default)]
 pub struct IdMap<T> {
+    front: Vec<T>,
     /// Where each page starts in `slots`.
     starts: Vec<u32>,
     slots: Vec<T>,
@@ -51,6 +56,11 @@ pub struct IdMap<T> {
 }
 
 impl<T> IdMap<T> {
+    #[inline(never)]
+    fn paged(&self, id: Id) -> &T {
+        self.slots.get(self.position(id)).unwrap_or(&self.default)
+    }
+
     /// Beyond the slots if the id has no page.
     #[inline(always)]
     fn position(&self, id: Id) -> usize {
@@ -58,7 +68,19 @@ impl<T> IdMap<T> {
     }
 }
 
+impl<T: Copy + Default> IdMap<T> {
+    pub fn new(extent: Extent) -> Self {
+        Self { front: vec![T::default(); extent.0], ..Self::default() }
+    }
+}
+
 impl<T: Copy> IdMap<T> {
+    #[inline(never)]
+    fn paged_mut(&mut self, id: Id) -> &mut T {
+        let position = self.position(id);
+        if position < self.slots.len() { &mut self.slots[position] } else { self.add_page(id) }
+    }
+
     #[cold]
     fn add_page(&mut self, id: Id) -> &mut T {
         let (page, start) = (id.index() / PAGE, self.slots.len());
@@ -79,15 +101,14 @@ impl<T> Index<Id> for IdMap<T> {
 
     #[inline(always)]
     fn index(&self, id: Id) -> &T {
-        self.slots.get(self.position(id)).unwrap_or(&self.default)
+        self.front.get(id.index()).unwrap_or_else(|| self.paged(id))
     }
 }
 
 impl<T: Copy> IndexMut<Id> for IdMap<T> {
     #[inline(always)]
     fn index_mut(&mut self, id: Id) -> &mut T {
-        let position = self.position(id);
-        if position < self.slots.len() { &mut self.slots[position] } else { self.add_page(id) }
+        if id.index() < self.front.len() { &mut self.front[id.index()] } else { self.paged_mut(id) }
     }
 }
 
@@ -100,6 +121,10 @@ pub struct IdLists {
 }
 
 impl IdLists {
+    pub fn new(extent: Extent) -> Self {
+        Self { heads: IdMap::new(extent), links: Vec::with_capacity(extent.0 / 8) }
+    }
+
     #[inline]
     pub fn push(&mut self, key: Id, value: Id) {
         let next = std::mem::replace(&mut self.heads[key], self.links.len() as u32 + 1);

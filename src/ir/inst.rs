@@ -29,7 +29,7 @@ pub struct Inst {
 
 /// Ids, then literals, in the module's operand pool.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Span {
+pub struct Span {
     pub start: u32,
     pub ids: u32,
     pub literals: u32,

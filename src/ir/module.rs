@@ -9,7 +9,7 @@ use spirv::{Capability, ExecutionMode, ExecutionModel, Op};
 
 use super::annotations::Annotation;
 use super::inst::Span;
-use super::{Flags, Id, IdMap, Ids, Inst, Place, Region};
+use super::{Extent, Flags, Id, IdMap, Ids, Inst, Place, Region};
 use crate::binary::Header;
 
 /// A module and its functions, held apart so that a pass can borrow both.
@@ -27,6 +27,8 @@ pub struct Function {
     pub body: Region,
     /// The `DebugFunctionDefinition`, if there is one.
     pub debug_definition: Id,
+    /// About how many instructions it has. It sizes tables, and decides nothing.
+    pub size_hint: usize,
 }
 
 #[derive(Clone, Default)]
@@ -77,20 +79,41 @@ impl IndexMut<Id> for Module {
 }
 
 impl Module {
-    /// An empty module with room for about that many instructions and operand words.
-    pub fn new(header: Header, insts: usize, words: usize) -> Self {
+    /// An empty module whose operand pool starts as a copy of `words`, for [`Self::adopt`].
+    pub fn new(header: Header, words: &[u32]) -> Self {
+        let insts = words.len() / 3;
         let mut module = Self {
             header,
             insts: Vec::with_capacity(insts),
             replacements: Vec::with_capacity(insts),
-            pool: Vec::with_capacity(words),
-            places: vec![Place::default()],
-            interned: HashTable::with_capacity(insts.min(4096) / 8),
+            input_numbers: Vec::with_capacity(insts),
+            pool: Vec::with_capacity(words.len() * 3 / 2),
+            annotations: Vec::with_capacity(insts.min(8192) / 4),
             globals: Vec::with_capacity(insts.min(4096) / 4),
+            interned: HashTable::with_capacity(insts.min(4096) / 8),
+            places: vec![Place::default()],
             ..Self::default()
         };
+        module.pool.extend_from_slice(words);
         module.add(Inst::new(Op::Nop, Id::NONE), &[], &[]);
+        module.input_numbers.push(0);
         module
+    }
+
+    /// Creates an instruction whose operands are words of the input.
+    #[inline(always)]
+    pub fn adopt(&mut self, inst: Inst, operands: Span) -> Id {
+        self.push(Inst { operands, ..inst })
+    }
+
+    /// For tables about the whole module.
+    pub fn extent(&self) -> Extent {
+        Extent(self.insts.len() + self.insts.len() / 8)
+    }
+
+    /// For tables about one function, which may be a tiny part of the module.
+    pub fn extent_for(&self, function: &Function) -> Extent {
+        if function.size_hint * 48 >= self.insts.len() { self.extent() } else { Extent(0) }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = Id> + use<> {
@@ -100,20 +123,16 @@ impl Module {
     /// Creates an instruction without placing it anywhere.
     #[inline]
     pub fn add(&mut self, inst: Inst, args: &[Id], literals: &[u32]) -> Id {
-        let (operands, form) = (self.store(args, literals), self.form_of(inst.op, args, literals));
-        self.push(Inst { operands, form, ..inst })
+        let operands = self.store(args, literals);
+        self.adopt(inst, operands)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, inst: Inst) -> Id {
         let id = Id(self.insts.len() as u32);
         self.insts.push(inst);
         self.replacements.push(Id::NONE);
         id
-    }
-
-    pub(super) fn get(&self, id: Id) -> Option<&Inst> {
-        self.insts.get(id.index())
     }
 
     /// A new instruction that is the same as `id`.
@@ -127,7 +146,7 @@ impl Module {
     }
 
     #[inline(always)]
-    pub(super) fn store(&mut self, args: &[Id], literals: &[u32]) -> Span {
+    pub fn store(&mut self, args: &[Id], literals: &[u32]) -> Span {
         let start = self.pool.len() as u32;
         self.pool.extend(args.iter().map(|id| id.0).chain(literals.iter().copied()));
         Span { start, ids: args.len() as u32, literals: literals.len() as u32 }
@@ -280,6 +299,7 @@ impl Module {
 
     /// Appends `id` to the globals.
     pub fn declare(&mut self, id: Id) {
+        self[id].form = self.form_of(id);
         let derived = self.type_flags(id) | self.constant_flags(id);
         self[id].flags |= Flags::GLOBAL | derived;
         self.globals.push(id);

@@ -84,9 +84,9 @@ impl Region {
     /// Visits this region and every one inside it, outer ones first.
     pub fn for_each_region(&self, visit: &mut impl FnMut(&Region)) {
         visit(self);
-        self.constructs()
-            .flat_map(|construct| &construct.regions)
-            .for_each(|region| region.for_each_region(visit));
+        for construct in self.constructs() {
+            construct.regions.iter().for_each(|region| region.for_each_region(visit));
+        }
     }
 
     /// Visits every region inside this one and then itself, so that nodes added are not visited.
@@ -132,11 +132,8 @@ impl Region {
         size
     }
 
-    /// Quicker than [`Self::size`], for sizing a table.
-    pub fn count_nodes(&self) -> usize {
-        let mut count = 0;
-        self.for_each_region(&mut |region| count += region.nodes.len());
-        count
+    pub fn has_loop(&self) -> bool {
+        self.constructs().any(|it| it.kind == Kind::Loop || it.regions.iter().any(Self::has_loop))
     }
 
     /// How deeply constructs nest.
@@ -150,6 +147,13 @@ impl Region {
 }
 
 impl Node {
+    pub fn inst(&self) -> Option<Id> {
+        match *self {
+            Self::Inst(id) => Some(id),
+            Self::Construct(_) => None,
+        }
+    }
+
     pub fn construct(&self) -> Option<&Construct> {
         match self {
             Self::Construct(construct) => Some(construct),

@@ -84,7 +84,7 @@ pub enum Shape {
     Other,
 }
 
-/// What is asked of a type most often, worked out when it is made.
+/// What is asked of a type most often, worked out when it is declared.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Form {
     /// Of a scalar or of a vector's components, if they are modelled.
@@ -102,10 +102,9 @@ impl Form {
 }
 
 impl Module {
-    #[inline(always)]
-    pub(super) fn form_of(&self, op: Op, args: &[Id], literals: &[u32]) -> Form {
+    pub(super) fn form_of(&self, ty: Id) -> Form {
         let scalar = |number, width| Form { number: Some(number), width: width as u8, length: 0 };
-        match (op, args, literals) {
+        match (self[ty].op, self.args(ty), self.literals(ty)) {
             (Op::TypeBool, ..) => scalar(Number::Bool, 1),
             (Op::TypeInt, _, &[width @ (8 | 16 | 32 | 64), signed]) => {
                 scalar(if signed == 0 { Number::Unsigned } else { Number::Signed }, width)
@@ -113,8 +112,8 @@ impl Module {
             // A second literal names an encoding other than IEEE 754.
             (Op::TypeFloat, _, &[width @ (16 | 32 | 64)]) => scalar(Number::Float, width),
             (Op::TypeVector, &[component], &[length @ 2..=4]) => {
-                let component = self.get(component).filter(|it| it.op != Op::TypeVector);
-                Form { length: length as u8, ..component.map_or_else(Form::default, |it| it.form) }
+                let Form { number, width, length: inner } = self[component].form;
+                Form { number: number.filter(|_| inner == 0), width, length: length as u8 }
             }
             _ => Form::default(),
         }
@@ -186,8 +185,10 @@ impl Module {
         Some(self.pointer(value)?.0)
     }
 
+    #[inline]
     pub fn pointee(&self, value: Id) -> Id {
-        self.pointer(value).map_or(Id::NONE, |(_, pointee)| pointee)
+        let ty = self[value].ty;
+        if self[ty].op == Op::TypePointer { self.arg(ty, 0) } else { Id::NONE }
     }
 
     /// How many members a composite has, if that is fixed.
@@ -209,6 +210,7 @@ impl Module {
     }
 
     /// The type that an access chain's `index` selects.
+    #[inline]
     pub fn indexed_type(&self, ty: Id, index: Id) -> Option<Id> {
         match self.shape(ty) {
             Shape::Struct => self.member_type(ty, self.constant_index(index)?),
@@ -310,6 +312,11 @@ impl Module {
     /// `signature` is the return type, then the parameter types.
     pub fn function_type(&mut self, signature: &[Id]) -> Id {
         self.intern(Inst::new(Op::TypeFunction, Id::NONE), signature, &[])
+    }
+
+    pub fn set_initializer(&mut self, variable: Id, value: Id) {
+        self.set_args(variable, &[value]);
+        self[variable].interleave = 1;
     }
 
     /// A new Function variable, not yet placed.

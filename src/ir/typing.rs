@@ -30,7 +30,8 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
     let have_types =
         |values: &[Id], types: &[Id]| values.iter().map(|&it| type_of(it)).eq(types.iter().copied());
     // An untyped pointer may point to anything.
-    let points_to = |pointer, ty| module.pointer(pointer).is_some_and(|(_, to)| to == ty || !to.is_some());
+    let points_to =
+        |pointer, ty| module.is_pointer(pointer) && [ty, Id::NONE].contains(&module.pointee(pointer));
     match (inst.op, module.args(id)) {
         (Op::Load, &[pointer, ..]) => {
             require(points_to(pointer, inst.ty), "a load must match its pointer's type")
@@ -39,7 +40,7 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
             require(points_to(pointer, type_of(value)), "a store must match its pointer's type")
         }
         (Op::Variable, initializer) => require(
-            module.pointer(id).is_some()
+            module.is_pointer(id)
                 && initializer
                     .iter()
                     .all(|&value| points_to(id, type_of(value)) && module[value].is(Flags::GLOBAL)),

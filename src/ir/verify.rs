@@ -13,12 +13,13 @@ pub struct Violation {
 type Checked = Result<(), Violation>;
 
 pub fn verify(module: &Module, function: &Function) -> Checked {
+    let extent = module.extent_for(function);
     let mut verifier = Verifier {
         module,
         function,
         dominance: Dominance::default(),
-        defined_at: IdMap::default(),
-        is_open: IdMap::default(),
+        defined_at: IdMap::new(extent),
+        is_open: IdMap::new(extent),
     };
     let signature = module.args(module.arg(function.id, 0));
     let types = std::iter::once(function.id).chain(function.params.iter().copied()).map(|id| module[id].ty);
@@ -127,6 +128,7 @@ impl Verifier<'_> {
         self.module.args(label).iter().try_for_each(|&param| self.define(param))
     }
 
+    #[inline(always)]
     fn inst(&mut self, id: Id) -> Checked {
         let is_jump = self.module[id].op == Op::Branch;
         for &arg in &self.module.args(id)[usize::from(is_jump)..] {

@@ -2,27 +2,36 @@
 
 use spirv::{Decoration, Op};
 
-use super::Source;
+use super::{Source, span_of_last};
 use crate::binary::{self, RawInst, Splitter};
 use crate::error::{Error, Result};
-use crate::ir::{Flags, Id, Module};
+use crate::ir::{Flags, Id, Ids, Module};
 
 pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
     let mut splitter = Splitter::default();
     let mut group_uses = Vec::new();
-    let mut ids = Vec::new();
     let first_function = module.ids().find(|&id| module[id].op == Op::Function).unwrap_or(source.end());
     // Backwards, because each goes to the front of its target's list.
     for &offset in source.annotation_offsets.iter().rev() {
         let raw = RawInst::at(source.words, offset as usize)?;
-        let syntax = binary::syntax(raw.opcode).expect("the scan knew every opcode");
-        let operands = splitter.split(raw, raw.operands, syntax)?;
-        source.ids(operands.ids, raw.offset, &mut ids)?;
+        let syntax = binary::syntax(raw.opcode).expect("decoding knew every opcode");
+        if let (Some(1), [target, literals @ ..]) = (syntax.outline.count_ids(raw.operands), raw.operands)
+            && !literals.is_empty()
+        {
+            let target = source.id(*target, raw.offset)?;
+            if !becomes_flag(module, target, syntax.op, literals) {
+                module.annotate_with(target, syntax.op, span_of_last(raw, literals.len(), 0));
+            }
+            continue;
+        }
+        let operands = splitter.split(raw, raw.operands, &[syntax.operands])?;
+        let ids: Ids =
+            operands.ids.iter().map(|&number| source.id(number, raw.offset)).collect::<Result<_>>()?;
         if matches!(syntax.op, Op::GroupDecorate | Op::GroupMemberDecorate) {
             if ids[1..].iter().any(|&target| module[target].op == Op::DecorationGroup) {
                 return Err(Error::malformed(raw.offset, "a decoration group cannot be applied to a group"));
             }
-            group_uses.push((ids.clone(), operands.literals.to_vec()));
+            group_uses.push((ids, operands.literals.to_vec()));
         } else if ids[1..]
             .iter()
             .any(|&operand| operand >= first_function || !is_declaration(module, operand))
@@ -71,8 +80,15 @@ fn apply_group(module: &mut Module, group: Id, target: Id, member: Option<u32>) 
     }
 }
 
-#[inline(always)]
 fn annotate(module: &mut Module, target: Id, op: Op, ids: &[Id], literals: &[u32]) {
+    if !becomes_flag(module, target, op, literals) {
+        module.annotate(target, op, ids, literals);
+    }
+}
+
+/// Sets the flags that the annotation implies, and returns whether they say all of it.
+#[inline(always)]
+fn becomes_flag(module: &mut Module, target: Id, op: Op, literals: &[u32]) -> bool {
     match op {
         Op::Name | Op::MemberName => {}
         Op::Decorate | Op::DecorateId | Op::DecorateString if module[target].op != Op::DecorationGroup => {
@@ -80,14 +96,14 @@ fn annotate(module: &mut Module, target: Id, op: Op, ids: &[Id], literals: &[u32
                 Flags::DECORATIONS.iter().find(|(_, decoration)| *decoration as u32 == literals[0])
             {
                 module[target].flags |= flag;
-                return;
+                return true;
             }
             module[target].flags |= implied_flags(literals[0]);
         }
         Op::MemberDecorate => module[target].flags |= implied_flags(literals[1]) & Flags::VOLATILE,
         _ => {}
     }
-    module.annotate(target, op, ids, literals);
+    false
 }
 
 fn implied_flags(decoration: u32) -> Flags {

@@ -96,8 +96,8 @@ impl Reader<'_> {
     fn function(&mut self, id: Id) -> Result<Blocks> {
         let mut blocks = Blocks {
             function: Function { id, ..Function::default() },
-            blocks: Vec::new(),
-            insts: Vec::new(),
+            blocks: Vec::with_capacity(32),
+            insts: Vec::with_capacity(256),
         };
         loop {
             match self.next_in_function()? {

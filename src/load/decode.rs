@@ -1,89 +1,57 @@
 //! Turns each instruction but the annotations into an arena entry.
+//!
+//! The operands stay where they are in a copy of the input. They are numbers at first, because they
+//! may refer forward, and become ids once every instruction has one.
 
 use rspirv::grammar::{ExtInstOp, InstructionTable, ext_inst_table};
 use spirv::{Capability, Op};
 
-use super::Source;
-use crate::binary::{self, Header, Operands, RawInst, Splitter, Syntax};
+use super::{Source, span_of_last};
+use crate::binary::{self, HEADER_WORDS, Header, Operands, RawInst, Splitter, Syntax};
 use crate::error::{Error, Result};
-use crate::ir::{Flags, GlslOp, Id, IdMap, Inst, Module};
+use crate::ir::{Extent, Flags, GlslOp, Id, IdMap, Inst, Module, Span};
 
 const GLSL_SET: &str = "GLSL.std.450";
 /// Each name may go on with a version.
 const DEBUG_SETS: [&str; 3] = ["NonSemantic.Shader.DebugInfo.", "OpenCL.DebugInfo.", "DebugInfo"];
 
-pub fn decode(words: &[u32], header: Header) -> Result<(Source<'_>, Module)> {
-    let source = scan(words, header)?;
-    let module = Module::new(header, source.offsets.len() * 3 / 2, words.len() * 3 / 2);
-    let mut decoder = Decoder {
-        source: &source,
-        module,
-        splitter: Splitter::default(),
-        args: Vec::new(),
-        sets: Vec::new(),
-    };
-    decoder.module.input_numbers.reserve(source.offsets.len());
-    decoder.module.input_numbers.push(0);
-    decoder.module.reserve_annotations(source.annotation_offsets.len());
-    for &offset in &source.offsets[1..] {
-        decoder.inst(RawInst::at(words, offset as usize)?)?;
-    }
-    let module = decoder.module;
-    Ok((source, module))
-}
-
-/// Finds the instructions and gives each an id, so that decoding can resolve forward references.
-pub fn scan(words: &[u32], header: Header) -> Result<Source<'_>> {
+pub fn decode(words: &[u32]) -> Result<(Source<'_>, Module)> {
+    let header = Header::read(words)?;
     let mut source = Source {
         words,
         offsets: Vec::with_capacity(words.len() / 4),
-        annotation_offsets: Vec::with_capacity(words.len() / 16),
-        ids: IdMap::default(),
-        bound: header.bound,
+        annotation_offsets: Vec::with_capacity(words.len() / 8),
+        ids: IdMap::new(Extent(words.len().min(header.bound as usize))),
     };
     source.offsets.push(0);
-    // A damaged file must not pass for a newer one, so the rest is still checked.
-    let mut unknown = None;
-    for inst in binary::instructions(words) {
-        let inst = inst?;
-        match binary::syntax(inst.opcode) {
-            None => unknown = unknown.or(Some(inst)),
-            Some(syntax) if is_annotation(syntax.op) => source.annotation_offsets.push(inst.offset as u32),
-            Some(syntax) => {
-                if syntax.has_result {
-                    define(&mut source, inst, syntax)?;
-                }
-                source.offsets.push(inst.offset as u32);
-            }
+    let mut decoder = Decoder {
+        source,
+        module: Module::new(header, words),
+        splitter: Splitter::default(),
+        sets: Vec::new(),
+    };
+    if let Err(error) = decoder.instructions() {
+        // A damaged file must not pass for a newer one.
+        if matches!(error, Error::Unsupported { .. }) {
+            binary::instructions(words).try_for_each(|inst| inst.map(drop))?;
         }
+        return Err(error);
     }
-    match unknown {
-        Some(RawInst { offset, opcode, .. }) => {
-            Err(Error::unsupported(offset, format!("opcode {opcode} is not in the SPIR-V grammar we know")))
-        }
-        None => Ok(source),
+    let Decoder { source, mut module, .. } = decoder;
+    module.ids().try_for_each(|id| link(&source, &mut module, id))?;
+    Ok((source, module))
+}
+
+#[inline(always)]
+fn link(source: &Source, module: &mut Module, id: Id) -> Result<()> {
+    for arg in module.args_mut(id) {
+        *arg = source.ids[*arg].get().ok_or_else(|| source.undefined(arg.0, source.offset(id)))?;
     }
+    Ok(())
 }
 
 fn is_annotation(op: Op) -> bool {
     matches!(op, Op::Name | Op::MemberName) || op.is_annotation() && op != Op::DecorationGroup
-}
-
-fn define(source: &mut Source, inst: RawInst, syntax: &Syntax) -> Result<()> {
-    let fail = |cause: String| Err(Error::malformed(inst.offset, cause));
-    match inst.operands.get(usize::from(syntax.has_type)) {
-        None => fail(format!("Op{:?} has too few operands", syntax.op)),
-        Some(&number) if number == 0 || number >= source.bound => {
-            fail(format!("id {number} is outside the header's bound of {}", source.bound))
-        }
-        Some(&number) => {
-            let id = source.end();
-            match std::mem::replace(&mut source.ids[Id(number)], id) {
-                Id::NONE => Ok(()),
-                _ => fail(format!("id {number} is defined twice")),
-            }
-        }
-    }
 }
 
 enum Set {
@@ -93,83 +61,128 @@ enum Set {
     Tabled(&'static InstructionTable<ExtInstOp>),
 }
 
-impl Set {
-    /// `operands` starts with the set and the instruction's number.
-    fn split<'a>(
-        &self,
-        splitter: &'a mut Splitter,
-        raw: RawInst,
-        syntax: &Syntax,
-        operands: &'a [u32],
-    ) -> Result<Operands<'a>> {
-        let number = operands[1];
-        let unknown =
-            || Error::unsupported(raw.offset, format!("extended instruction {number} is not one we know"));
-        match self {
-            Self::Glsl => {
-                splitter.split_by(raw, &operands[2..], &[binary::glsl_operands(number).ok_or_else(unknown)?])
-            }
-            Self::NonSemantic => splitter.split(raw, operands, syntax),
-            Self::Tabled(table) => {
-                let own = table.lookup_opcode(number).ok_or_else(unknown)?.operands;
-                splitter.split_by(raw, operands, &[&syntax.operands[..2], own])
-            }
-        }
-    }
-}
-
 struct Decoder<'a> {
-    source: &'a Source<'a>,
+    source: Source<'a>,
     module: Module,
     splitter: Splitter,
-    args: Vec<Id>,
     sets: Vec<(Id, Set)>,
 }
 
 impl Decoder<'_> {
-    fn inst(&mut self, raw: RawInst) -> Result<()> {
-        let syntax = binary::syntax(raw.opcode).expect("the scan knew every opcode");
-        let (results, operands) =
-            raw.operands.split_at(usize::from(syntax.has_type) + usize::from(syntax.has_result));
-        let mut inst = Inst::new(syntax.op, Id::NONE);
-        if syntax.has_type {
-            inst.ty = self.source.id(results[0], raw.offset)?;
-            if inst.ty.index() >= self.module.input_numbers.len() || !self.module[inst.ty].op.is_type() {
-                return Err(Error::malformed(
-                    raw.offset,
-                    format!("id {} is not a type declared earlier", results[0]),
-                ));
+    fn instructions(&mut self) -> Result<()> {
+        let (words, mut offset) = (self.source.words, HEADER_WORDS);
+        while offset < words.len() {
+            let raw = RawInst::at(words, offset)?;
+            match binary::syntax(raw.opcode) {
+                Some(syntax) if is_annotation(syntax.op) => {
+                    self.source.annotation_offsets.push(offset as u32)
+                }
+                Some(syntax) => self.inst(raw, syntax)?,
+                None => {
+                    return Err(Error::unsupported(
+                        offset,
+                        format!("opcode {} is not in the SPIR-V grammar we know", raw.opcode),
+                    ));
+                }
             }
+            offset += 1 + raw.operands.len();
         }
-        let is_extended =
-            matches!(syntax.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && operands.len() >= 2;
-        let Operands { ids, literals, interleave } = if is_extended {
-            let import = self.source.id(operands[0], raw.offset)?;
-            let Some((_, set)) = self.sets.iter().find(|(id, _)| *id == import) else {
-                return Err(Error::malformed(
-                    raw.offset,
-                    format!("id {} is not an imported instruction set", operands[0]),
-                ));
-            };
-            inst.flags |= self.module[import].flags & Flags::DEBUG;
-            inst.glsl = GlslOp::from_u32(operands[1]).filter(|_| matches!(set, Set::Glsl));
-            set.split(&mut self.splitter, raw, syntax, operands)?
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn inst(&mut self, raw: RawInst, syntax: &Syntax) -> Result<()> {
+        let (ty, number, operands) = match (syntax.has_type, syntax.has_result, raw.operands) {
+            (true, _, [ty, number, rest @ ..]) => {
+                (self.earlier_type(*ty, raw.offset)?, self.define(*number, raw.offset)?, rest)
+            }
+            (false, true, [number, rest @ ..]) => (Id::NONE, self.define(*number, raw.offset)?, rest),
+            (false, false, all) => (Id::NONE, 0, all),
+            _ => return Err(Error::malformed(raw.offset, format!("Op{:?} has too few operands", syntax.op))),
+        };
+        let mut inst = Inst::new(syntax.op, ty);
+        let span = match syntax.outline.count_ids(operands) {
+            Some(ids) => span_of_last(raw, operands.len(), ids),
+            None => self.split(raw, syntax, operands, &mut inst)?,
+        };
+        let id = self.module.adopt(inst, span);
+        self.module.input_numbers.push(number);
+        self.source.offsets.push(raw.offset as u32);
+        match syntax.op {
+            Op::Capability => self.capability(raw),
+            Op::ExtInstImport => self.import(raw, id),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    fn earlier_type(&self, number: u32, offset: usize) -> Result<Id> {
+        let ty = self.source.ids[Id(number)];
+        if self.module[ty].op.is_type() {
+            Ok(ty)
         } else {
-            self.splitter.split(raw, operands, syntax)?
+            Err(Error::malformed(offset, format!("id {number} is not a type declared earlier")))
+        }
+    }
+
+    /// Lets the number stand for the next instruction.
+    #[inline(always)]
+    fn define(&mut self, number: u32, offset: usize) -> Result<u32> {
+        let (id, bound) = (self.source.end(), self.module.header.bound);
+        if number == 0 || number >= bound {
+            return Err(Error::malformed(
+                offset,
+                format!("id {number} is outside the header's bound of {bound}"),
+            ));
+        }
+        match std::mem::replace(&mut self.source.ids[Id(number)], id) {
+            Id::NONE => Ok(number),
+            _ => Err(Error::malformed(offset, format!("id {number} is defined twice"))),
+        }
+    }
+
+    /// Sorts operands that are not simply ids and then literals.
+    fn split(&mut self, raw: RawInst, syntax: &Syntax, operands: &[u32], inst: &mut Inst) -> Result<Span> {
+        let Operands { ids, literals, interleave } = match (syntax.op, operands) {
+            (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, &[import, number, ref rest @ ..]) => {
+                let Some((import, set)) = self.sets.iter().find(|(id, _)| *id == self.source.ids[Id(import)])
+                else {
+                    return Err(Error::malformed(
+                        raw.offset,
+                        format!("id {import} is not an imported instruction set"),
+                    ));
+                };
+                let unknown = || {
+                    Error::unsupported(
+                        raw.offset,
+                        format!("extended instruction {number} is not one we know"),
+                    )
+                };
+                inst.flags |= self.module[*import].flags & Flags::DEBUG;
+                match set {
+                    Set::Glsl => {
+                        let grammar = binary::glsl_operands(number).ok_or_else(unknown)?;
+                        inst.glsl = GlslOp::from_u32(number);
+                        if grammar.len() == rest.len() {
+                            return Ok(span_of_last(raw, rest.len(), rest.len()));
+                        }
+                        self.splitter.split(raw, rest, &[grammar])?
+                    }
+                    Set::NonSemantic => self.splitter.split(raw, operands, &[syntax.operands])?,
+                    Set::Tabled(table) => {
+                        let own = table.lookup_opcode(number).ok_or_else(unknown)?.operands;
+                        self.splitter.split(raw, operands, &[&syntax.operands[..2], own])?
+                    }
+                }
+            }
+            _ => self.splitter.split(raw, operands, &[syntax.operands])?,
         };
         inst.interleave = match interleave {
             _ if syntax.op == Op::EntryPoint => 0,
             Some(interleave) => interleave,
             None => return Err(Error::unsupported(raw.offset, format!("Op{:?} is too long", syntax.op))),
         };
-        self.source.ids(ids, raw.offset, &mut self.args)?;
-        let id = self.module.add(inst, &self.args, literals);
-        self.module.input_numbers.push(if syntax.has_result { results[results.len() - 1] } else { 0 });
-        match syntax.op {
-            Op::Capability => self.capability(raw),
-            Op::ExtInstImport => self.import(raw, id),
-            _ => Ok(()),
-        }
+        Ok(self.module.store(bytemuck::cast_slice(ids), literals))
     }
 
     fn capability(&mut self, raw: RawInst) -> Result<()> {

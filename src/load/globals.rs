@@ -63,15 +63,17 @@ fn declare(source: &Source, module: &mut Module, id: Id, is_forward_pointer: &mu
     let operands = module.args(id).iter().try_for_each(|&arg| check_operand(&module[id], &module[arg]));
     operands.and_then(|()| check_types(module, id)).map_err(|rule| source.malformed(id, rule))?;
     if is_interned(op) && module[id].flags.is_empty() && !is_forward_pointer[id] {
-        if let Some(earlier) = module.offer_for_interning(id) {
-            module.replace(id, earlier);
-            return Ok(());
+        match module.offer_for_interning(id) {
+            Some(earlier) => module.replace(id, earlier),
+            None => module.declare(id),
         }
-    } else if module.numeric(id).is_some() {
+    } else {
+        module.declare(id);
         // These types must be unique, whatever decorates them.
-        module.offer_for_interning(id);
+        if module.numeric(id).is_some() {
+            module.offer_for_interning(id);
+        }
     }
-    module.declare(id);
     Ok(())
 }
 

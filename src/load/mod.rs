@@ -14,14 +14,14 @@ mod structure;
 
 use spirv::Op;
 
-use crate::binary::Header;
+use crate::binary::RawInst;
 use crate::error::{Error, Result};
-use crate::ir::{self, Flags, Id, IdMap, Module, Program};
+use crate::ir::{self, Flags, Id, IdMap, Module, Program, Span};
 
 pub use structure::MAX_NESTING;
 
 pub fn load(words: &[u32]) -> Result<Program> {
-    let (source, mut module) = decode::decode(words, Header::read(words)?)?;
+    let (source, mut module) = decode::decode(words)?;
     annotations::attach(&source, &mut module)?;
     let mut places = places::Places::default();
     let mut next = globals::collect(&source, &mut module, &mut places)?;
@@ -55,7 +55,6 @@ pub struct Source<'a> {
     annotation_offsets: Vec<u32>,
     /// The id that each number of the input became.
     ids: IdMap<Id>,
-    bound: u32,
 }
 
 impl Source<'_> {
@@ -70,20 +69,12 @@ impl Source<'_> {
 
     #[inline]
     fn id(&self, number: u32, offset: usize) -> Result<Id> {
-        self.ids[Id(number)]
-            .get()
-            .ok_or_else(|| Error::malformed(offset, format!("id {number} is never defined")))
+        self.ids[Id(number)].get().ok_or_else(|| self.undefined(number, offset))
     }
 
-    /// Fills `ids` with what each number became.
-    #[inline(always)]
-    fn ids(&self, numbers: &[u32], offset: usize, ids: &mut Vec<Id>) -> Result<()> {
-        ids.clear();
-        ids.extend(numbers.iter().map(|&number| self.ids[Id(number)]));
-        match ids.iter().position(|id| !id.is_some()) {
-            Some(position) => self.id(numbers[position], offset).map(drop),
-            None => Ok(()),
-        }
+    #[cold]
+    fn undefined(&self, number: u32, offset: usize) -> Error {
+        Error::malformed(offset, format!("id {number} is never defined"))
     }
 
     fn malformed(&self, id: Id, cause: impl Into<String>) -> Error {
@@ -95,7 +86,17 @@ impl Source<'_> {
     }
 }
 
+/// The last `length` words of an instruction, of which the first are ids.
+#[inline(always)]
+fn span_of_last(raw: RawInst, length: usize, ids: usize) -> Span {
+    Span {
+        start: (raw.offset + 1 + raw.operands.len() - length) as u32,
+        ids: ids as u32,
+        literals: (length - ids) as u32,
+    }
+}
+
 /// The word offset of the instruction that was loaded as `id`, for errors found after loading.
 pub fn offset_of(words: &[u32], id: Id) -> usize {
-    Header::read(words).and_then(|header| decode::scan(words, header)).map_or(0, |source| source.offset(id))
+    decode::decode(words).map_or(0, |(source, _)| source.offset(id))
 }

@@ -20,8 +20,10 @@ pub const MAX_NESTING: usize = 2100;
 
 pub fn build(source: &Source, module: &mut Module, blocks: Blocks) -> Result<Function> {
     let Blocks { mut function, blocks, insts } = blocks;
+    function.size_hint = insts.len() + blocks.len();
     let vertices = cfg::analyze(source, module, &blocks)?;
-    let mut phi_values = FxHashMap::default();
+    let edges = blocks.iter().flat_map(|block| &block.phis).map(|&phi| module.args(phi).len() / 2).sum();
+    let mut phi_values = FxHashMap::with_capacity_and_hasher(edges, Default::default());
     for &phi in blocks.iter().flat_map(|block| &block.phis) {
         phi_values.extend(module.args(phi).chunks_exact(2).map(|pair| ((phi, pair[1]), pair[0])));
         module.set_operands(phi, &[], &[]);

@@ -11,8 +11,12 @@ use crate::options::Pass;
 
 pub fn run(program: &mut Program, context: &Context) {
     let module = &program.module;
-    let mut marker =
-        Marker { module, is_live: IdMap::default(), work: Vec::new(), location: Location::default() };
+    let mut marker = Marker {
+        module,
+        is_live: IdMap::new(module.extent()),
+        work: Vec::new(),
+        location: Location::default(),
+    };
     for function in &program.functions {
         [function.id, function.debug_definition]
             .iter()
@@ -101,6 +105,7 @@ impl Marker<'_> {
     }
 
     /// Needs what `id` refers to.
+    #[inline(always)]
     fn visit(&mut self, id: Id) {
         let module = self.module;
         let inst = &module[id];

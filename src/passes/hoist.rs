@@ -5,26 +5,66 @@
 //! ```
 //!
 //! A loop may leave before it reaches an instruction, so that must be harmless to run early. Code
-//! under a condition stays there, and nothing that depends on other lanes moves.
+//! under a condition stays there, and nothing that depends on other lanes moves. A value that moves
+//! holds its registers throughout the loop, so it must save enough work or free as many.
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::{Context, Prospect, cost};
 use crate::ir::{Construct, Flags, Function, Id, IdMap, Kind, Memory, Module, Node, Region, Traits};
 use crate::options::Pass;
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
-    let mut hoister =
-        Hoister { module, context, depths: IdMap::default(), loop_writes: FxHashMap::default() };
+/// How many operations each trip must save for one more register.
+const WORK_PER_REGISTER: usize = 3;
+
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Prospect {
+    let extent = module.extent_for(function);
+    let (mut uses, mut position) = (IdMap::<Uses>::new(extent), 0);
+    function.body.for_each_inst(&mut |id| {
+        position += 1;
+        uses[id].last = position;
+        for &arg in module.args(id).iter().filter(|_| !module[id].is(Flags::DEBUG)) {
+            let Uses { count, last } = &mut uses[arg];
+            *count += u32::from(std::mem::replace(last, position) != position);
+        }
+    });
+    let mut hoister = Hoister {
+        module,
+        context,
+        uses,
+        depths: IdMap::new(extent),
+        loop_writes: FxHashMap::default(),
+        prospect: Prospect::Nothing,
+    };
     hoister.region(&mut function.body, 0);
+    hoister.prospect
 }
 
 struct Hoister<'a> {
     module: &'a Module,
     context: &'a Context<'a>,
+    uses: IdMap<Uses>,
     /// How many loops enclose each value. One from an earlier loop may seem to vary, which is safe.
     depths: IdMap<u32>,
     loop_writes: FxHashMap<Id, Memory>,
+    prospect: Prospect,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    /// How many instructions use the value.
+    count: u32,
+    /// The position in the function of the last of them, or else of the instruction itself.
+    last: u32,
+}
+
+/// What moving an instruction would gain, together with the operands that must move with it.
+#[derive(Clone, Copy, Default)]
+struct Gain {
+    work: usize,
+    /// The registers of values from before the loop that nothing else uses.
+    freed: usize,
+    is_needed: bool,
 }
 
 impl Hoister<'_> {
@@ -43,12 +83,13 @@ impl Hoister<'_> {
                         .for_each(|inner| self.region(inner, depth + u32::from(is_loop)));
                     self.module.args(construct.merge).iter().for_each(|&param| self.depths[param] = depth);
                     if is_loop {
-                        insertions.push((position, self.take_invariants(construct, depth)));
+                        let hoisted = self.take_invariants(construct, depth);
+                        insertions.extend((!hoisted.is_empty()).then_some((position, hoisted)));
                     }
                 }
             }
         }
-        if insertions.iter().any(|(_, hoisted)| !hoisted.is_empty()) {
+        if !insertions.is_empty() {
             let mut insertions = insertions.into_iter().peekable();
             for (position, node) in std::mem::take(&mut region.nodes).into_iter().enumerate() {
                 region
@@ -60,34 +101,74 @@ impl Hoister<'_> {
     }
 
     fn take_invariants(&mut self, construct: &mut Construct, depth: u32) -> Vec<Node> {
-        let (module, facts) = (self.module, &self.context.facts);
-        let writes = facts.loop_writes(module, construct, &mut self.loop_writes);
-        let mut hoisted = Vec::new();
-        for (position, region) in construct.regions.iter_mut().enumerate() {
+        let (module, invariants) = (self.module, self.find_invariants(construct, depth));
+        let mut gains = self.weigh(&invariants);
+        for &id in invariants.iter().rev() {
+            let Gain { work, freed, is_needed } = gains[&id];
+            let added = cost::registers(module, id).saturating_sub(freed);
+            // Such a value would keep even a loop that does nothing else.
+            let outlives_loop = self.uses[id].last > self.uses[construct.regions[1].end].last;
+            if is_needed || outlives_loop || cost::work(module, id) > 0 && work >= added * WORK_PER_REGISTER {
+                self.context.count(Pass::HoistInvariants);
+                self.prospect.raise(if outlives_loop { Prospect::Slight } else { Prospect::Nothing });
+                module
+                    .args(id)
+                    .iter()
+                    .for_each(|arg| _ = gains.entry(*arg).and_modify(|it| it.is_needed = true));
+            } else {
+                self.depths[id] = depth + 1;
+            }
+        }
+        let has_moved = |node: &mut Node| matches!(*node, Node::Inst(id) if self.depths[id] == depth);
+        construct.regions.iter_mut().flat_map(|region| region.nodes.extract_if(.., has_moved)).collect()
+    }
+
+    /// The instructions that may move, in order. Each gets the depth that it would then have.
+    fn find_invariants(&mut self, construct: &Construct, depth: u32) -> Vec<Id> {
+        let (module, facts, mut invariants) = (self.module, &self.context.facts, Vec::new());
+        for (position, region) in construct.regions.iter().enumerate() {
             let mut is_certain = position == 0;
-            hoisted.extend(region.nodes.extract_if(.., |node| {
+            for node in &region.nodes {
                 let Node::Inst(id) = *node else {
                     is_certain = false;
-                    return false;
+                    continue;
                 };
-                let has_invariant_operands = module.args(id).iter().all(|&arg| self.depths[arg] <= depth);
-                if !has_invariant_operands && !is_certain {
-                    return false;
+                let is_invariant = module.args(id).iter().all(|&arg| self.depths[arg] <= depth);
+                if !is_invariant && !is_certain || module[id].is(Flags::DEBUG) {
+                    continue;
                 }
                 let effects = facts.effects(module, id);
                 is_certain &= effects.has(Traits::DELETE) || effects.has(Traits::ONLY_WRITES);
-                let may_move = has_invariant_operands
-                    && !effects.reads.intersects(writes)
-                    && !module[id].is(Flags::DEBUG)
+                if is_invariant
                     && !module.is_rebuilt_handle(id)
-                    && (is_certain && effects.has(Traits::MERGE) || facts.may_speculate(module, id));
-                if may_move {
-                    self.context.count(Pass::HoistInvariants);
+                    && (is_certain && effects.has(Traits::MERGE) || facts.may_speculate(module, id))
+                    && (effects.reads.is_empty()
+                        || !effects.reads.intersects(facts.loop_writes(
+                            module,
+                            construct,
+                            &mut self.loop_writes,
+                        )))
+                {
                     self.depths[id] = depth;
+                    invariants.push(id);
                 }
-                may_move
-            }));
+            }
         }
-        hoisted
+        invariants
+    }
+
+    fn weigh(&self, invariants: &[Id]) -> FxHashMap<Id, Gain> {
+        let mut gains = FxHashMap::<Id, Gain>::default();
+        for &id in invariants {
+            let (args, mut gain) =
+                (self.module.args(id), Gain { work: cost::work(self.module, id), ..Gain::default() });
+            for &arg in args.chunk_by(Id::eq).map(|run| &run[0]).filter(|&&arg| self.uses[arg].count == 1) {
+                let outside = Gain { freed: cost::registers(self.module, arg), ..Gain::default() };
+                let Gain { work, freed, .. } = gains.get(&arg).copied().unwrap_or(outside);
+                (gain.work, gain.freed) = (gain.work + work, gain.freed + freed);
+            }
+            gains.insert(id, gain);
+        }
+        gains
     }
 }

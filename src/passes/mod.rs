@@ -1,6 +1,7 @@
 //! The transformations. `pipeline` has their order.
 
 mod context;
+mod cost;
 pub mod dead_globals;
 mod fold;
 pub mod hoist;
@@ -18,9 +19,26 @@ mod spill;
 pub mod strip_debug;
 pub mod strip_non_semantic;
 pub mod sweep;
+pub mod tables;
 pub mod trim_members;
 pub mod unroll;
 mod values;
 pub mod wave;
 
 pub use context::Context;
+
+/// What another round of passes is likely to gain, after one that has changed a function.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Prospect {
+    #[default]
+    Nothing,
+    /// An instruction here and there.
+    Slight,
+    Good,
+}
+
+impl Prospect {
+    pub fn raise(&mut self, to: Self) {
+        *self = to.max(*self);
+    }
+}

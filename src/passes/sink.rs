@@ -11,7 +11,7 @@
 
 use spirv::Op;
 
-use super::Context;
+use super::{Context, cost};
 use crate::ir::{
     Construct, Flags, Function, Id, IdLists, IdMap, Kind, Lanes, Memory, Module, Node, Region, Traits,
 };
@@ -42,16 +42,17 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
     }) {
         return;
     }
+    let extent = module.extent_for(function);
     let mut sinker = Sinker {
         module,
         context,
         places: vec![Place::default()],
         writes: Vec::new(),
-        steps: Vec::with_capacity(function.body.count_nodes() * 3 / 2),
-        used_in: IdMap::default(),
+        steps: Vec::with_capacity(function.size_hint),
+        used_in: IdMap::new(extent),
         debug_users: IdLists::default(),
-        has_moved: IdMap::default(),
-        feeds_derivative: IdMap::default(),
+        has_moved: IdMap::new(extent),
+        feeds_derivative: IdMap::new(extent),
     };
     sinker.survey(&function.body, 0, false);
     let mut has_changed = false;
@@ -190,25 +191,20 @@ impl Sinker<'_> {
             return None;
         }
         // An operand that is used further down is alive there anyway.
-        let extended =
-            self.module.args(id).iter().filter(|&&arg| self.used_in[arg] == 0).map(|&arg| self.width(arg));
+        let extended = self
+            .module
+            .args(id)
+            .iter()
+            .filter(|&&arg| self.used_in[arg] == 0)
+            .map(|&arg| cost::registers(self.module, arg));
         let is_access = self.module[id].op == Op::Load || !self.module.is_plain(id);
-        if !is_access && extended.sum::<usize>() > self.width(id) {
+        if !is_access && extended.sum::<usize>() > cost::registers(self.module, id) {
             self.context.declined(self.module, Pass::Sink, id, |_| {
                 "not sunk: its operands would need more registers than its result".into()
             });
             return None;
         }
         Some(target)
-    }
-
-    /// How many registers a value takes, roughly.
-    fn width(&self, value: Id) -> usize {
-        match self.module.numeric_of(value) {
-            _ if self.module[value].is(Flags::GLOBAL) || !self.module.is_plain(value) => 0,
-            Some((_, count)) => count,
-            None => 16,
-        }
     }
 
     fn rebuild(&mut self, region: &mut Region, number: &mut Number) {

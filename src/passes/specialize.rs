@@ -6,7 +6,7 @@ use spirv::{BuiltIn, Decoration, ExecutionMode, Op};
 
 use super::fold::{self, Constant, Precision};
 use crate::error::{Error, Result};
-use crate::ir::{self, Flags, Id, Ids, Inst, Literals, Module, Number, Program, Scalar};
+use crate::ir::{self, Flags, Function, Id, Ids, Inst, Literals, Module, Number, Program, Scalar};
 use crate::options::Options;
 use crate::specialization::Specialization;
 
@@ -19,6 +19,7 @@ pub fn run(program: &mut Program, options: &Options) -> Result<Vec<Specializatio
     let module = &mut program.module;
     let open: Vec<(Id, u32)> =
         module.globals.iter().filter_map(|&id| Some((id, spec_id(module, id)?))).collect();
+    let had_open_length = has_open_length(module);
     let (mut unmatched, mut baked) = (Vec::new(), Vec::new());
     let defaults = options.constant_defaults.iter().map(|it| (it, false));
     for (wanted, is_baked) in defaults.chain(options.specializations.iter().map(|it| (it, true))) {
@@ -38,8 +39,33 @@ pub fn run(program: &mut Program, options: &Options) -> Result<Vec<Specializatio
         }
         program.functions.iter().for_each(|function| program.module.resolve_all(&function.body));
     }
-    check_sizes(program)?;
+    check_sizes(&program.module)?;
+    if had_open_length {
+        check_indices(program)?;
+    }
     Ok(unmatched)
+}
+
+/// For each function, whether it is the same for every value of the constants.
+pub fn final_functions(program: &Program) -> Vec<bool> {
+    let module = &program.module;
+    let has_open_length = has_open_length(module);
+    let is_final = |function: &Function| {
+        let mut uses_constant = has_open_length;
+        function.body.for_each_inst(&mut |id| {
+            uses_constant |= module.args(id).iter().any(|&arg| is_open(module, arg))
+        });
+        !uses_constant
+    };
+    program.functions.iter().map(is_final).collect()
+}
+
+fn is_open(module: &Module, id: Id) -> bool {
+    module[id].op.is_constant() && !module.is_constant(id)
+}
+
+fn has_open_length(module: &Module) -> bool {
+    module.globals.iter().any(|&id| module[id].op == Op::TypeArray && is_open(module, module.arg(id, 1)))
 }
 
 fn spec_id(module: &Module, id: Id) -> Option<u32> {
@@ -142,8 +168,7 @@ fn evaluate(module: &mut Module, id: Id) -> Option<Id> {
     (components.len() == count).then(|| module.numeric_constant(ty, &components))
 }
 
-fn check_sizes(program: &Program) -> Result<()> {
-    let module = &program.module;
+fn check_sizes(module: &Module) -> Result<()> {
     let lengths = module.globals.iter().flat_map(|&id| match module[id].op {
         Op::TypeArray => &module.args(id)[1..],
         Op::ConstantComposite | Op::SpecConstantComposite
@@ -161,8 +186,12 @@ fn check_sizes(program: &Program) -> Result<()> {
     if sizes.any(|&size| module.constant_index(size).is_none_or(|size| size == 0)) {
         return Err(Error::invalid_option("with these values, an array or the workgroup has a size below 1"));
     }
-    // Indices into an array could not be checked while its length was open.
-    let mut fault = None;
+    Ok(())
+}
+
+/// Indices into an array could not be checked while its length was open.
+fn check_indices(program: &Program) -> Result<()> {
+    let (module, mut fault) = (&program.module, None);
     for function in &program.functions {
         function.body.for_each_inst(&mut |id| {
             if matches!(module[id].op, Op::CompositeExtract | Op::CompositeInsert | Op::CompositeConstruct) {

@@ -1,11 +1,12 @@
 //! Removes the members of buffer and push-constant blocks that nothing accesses.
 //!
 //! Every member has an explicit offset, so the others stay where they are. A struct that is used in
-//! any way but through access chains keeps all its members.
+//! any way but through access chains, loads and extracts keeps all its members.
 
 use rustc_hash::FxHashMap;
 use spirv::{Op, StorageClass};
 
+use crate::analysis::has_only_hints;
 use crate::ir::{Flags, Id, IdMap, Literals, Module, Program, Shape};
 
 pub fn run(program: &mut Program) {
@@ -24,8 +25,10 @@ pub fn run(program: &mut Program) {
         |is_used: &[bool], member: u32| is_used[..member as usize].iter().filter(|&&it| it).count() as u32;
     for Selection { inst, position, ty, member } in selections {
         let Some(new) = members.get(&ty).map(|is_used| renumber(is_used, member)) else { continue };
-        if module[inst].op == Op::ArrayLength {
-            module.set_operands(inst, &module.owned_args(inst), &[new]);
+        if !module[inst].is_access_chain() {
+            let mut literals = Literals::from_slice(module.literals(inst));
+            literals[position] = new;
+            module.set_operands(inst, &module.owned_args(inst), &literals);
         } else {
             module.args_mut(inst)[position] = module.splat(module[module.arg(inst, position)].ty, new.into());
         }
@@ -96,6 +99,22 @@ impl Uses<'_> {
                         self.select(Selection { inst: id, position, ty, member });
                     }
                     ty = module.indexed_type(ty, index).unwrap_or_default();
+                }
+            }
+            Op::Load
+                if !module[id].is(Flags::PINNED)
+                    && has_only_hints(module, id)
+                    && !module[module[id].ty].is(Flags::VOLATILE) => {}
+            Op::CompositeExtract => {
+                let mut ty = module[args[0]].ty;
+                for (position, &member) in module.literals(id).iter().enumerate() {
+                    if module.shape(ty) == Shape::Struct {
+                        self.select(Selection { inst: id, position, ty, member });
+                    }
+                    ty = match module.shape(ty) {
+                        Shape::Array { element, .. } => element,
+                        _ => module.member_type(ty, member).unwrap_or_default(),
+                    };
                 }
             }
             Op::ArrayLength

@@ -9,11 +9,11 @@ use crate::analysis::{Divergence, Purpose, mark_invariant};
 use crate::error::{Error, Result};
 use crate::ir::Program;
 use crate::load;
-use crate::options::{Options, Pass};
+use crate::options::{Goal, Options, Pass};
 use crate::passes::wave::{demote, discards, subgroup};
 use crate::passes::{
-    dead_globals, hoist, legalize, no_undef, promote, select_to_phi, simplify, sink, specialize, strip_debug,
-    strip_non_semantic, sweep, trim_members, unroll,
+    Prospect, dead_globals, hoist, legalize, no_undef, promote, select_to_phi, simplify, sink, specialize,
+    strip_debug, strip_non_semantic, sweep, tables, trim_members, unroll,
 };
 pub use runner::Pipeline;
 
@@ -21,24 +21,38 @@ pub use runner::Pipeline;
 const MODULE_ROUNDS: usize = 3;
 /// Most functions settle in two rounds; each level of unrolled loops needs one more.
 const FUNCTION_ROUNDS: usize = 10;
+/// Under `-O`, a function with more instructions gets no round for a slight gain: about 0.1% of its size.
+const LARGE_FUNCTION: usize = 400;
 /// Merging subgroup operations can make twins of those that use their results.
 const SUBGROUP_ROUNDS: usize = 4;
 
 /// Loads and optimizes a module, leaving it ready to emit.
 pub fn run<'a>(words: &'a [u32], options: &'a Options) -> Result<Pipeline<'a>> {
-    run_on(words, options, || load::load(words))
+    run_from(|| Pipeline::new(words, load::load(words)?, options))
 }
 
-/// The same, where `load` gives the program that `words` hold.
-pub fn run_on<'a>(
+/// The same for a program that has been optimized once, with its specialization constants open.
+/// `is_final` says which of its functions their values cannot change.
+pub fn run_again<'a>(
     words: &'a [u32],
     options: &'a Options,
-    load: impl Fn() -> Result<Program>,
+    program: &Program,
+    is_final: &[bool],
 ) -> Result<Pipeline<'a>> {
+    run_from(|| {
+        let mut pipeline = Pipeline::new(words, program.clone(), options)?;
+        pipeline.is_settled = is_final.to_vec();
+        // The constants were uniform then too, so these passes have done what they can.
+        pipeline.context.disable(&[Pass::FoldSubgroup, Pass::SubgroupCse]);
+        Ok(pipeline)
+    })
+}
+
+fn run_from<'a>(start: impl Fn() -> Result<Pipeline<'a>>) -> Result<Pipeline<'a>> {
     // Only these passes can call for a phi that SPIR-V cannot hold: of an opaque value, or with too many edges.
     let risky = [Pass::Inline, Pass::Unroll, Pass::DeadBranches, Pass::Promote];
     for without in [&[], &risky[..1], &risky[..3], &risky] {
-        let mut pipeline = Pipeline::new(words, load()?, options)?;
+        let mut pipeline = start()?;
         pipeline.context.disable(without);
         pipeline.optimize()?;
         if pipeline.finish()? {
@@ -64,7 +78,9 @@ impl Pipeline<'_> {
                 break;
             }
         }
-        self.optimize_subgroups()?;
+        if self.context.runs(Pass::FoldSubgroup) || self.context.runs(Pass::SubgroupCse) {
+            self.optimize_subgroups()?;
+        }
         for entry in self.entry_functions(ExecutionModel::Fragment) {
             if self.context.options.discard_to_demote {
                 self.run_if(Pass::DiscardToDemote, entry, demote::run)?;
@@ -78,26 +94,39 @@ impl Pipeline<'_> {
             .try_for_each(|function| self.run_if(Pass::Sink, function, sink::run))
     }
 
-    /// Repeats until no pass says that another round may find more.
+    /// Repeats while that is likely to pay.
     fn optimize_function(&mut self, function: usize) -> Result<()> {
-        let (mut should_repeat, mut has_variables) = (true, true);
-        for _ in 0..FUNCTION_ROUNDS {
+        let (mut prospect, mut has_variables) = (Prospect::Good, true);
+        for round in 0.. {
             if has_variables {
                 let outcome = self.run("promote", function, promote::run)?;
-                (should_repeat, has_variables) = (should_repeat | outcome.has_changed, outcome.has_leftovers);
+                prospect.raise(outcome.prospect);
+                has_variables = outcome.has_leftovers;
             }
-            if !should_repeat {
-                return Ok(());
+            if round == FUNCTION_ROUNDS || !self.is_worth_a_round(function, prospect) {
+                break;
             }
-            should_repeat = self.run("simplify", function, simplify::run)?;
-            self.run_if(Pass::HoistInvariants, function, hoist::run)?;
-            should_repeat |= self.run_if(Pass::SelectToPhi, function, select_to_phi::run)?;
-            should_repeat |= self.run("sweep", function, sweep::run)?;
-            if self.run_if(Pass::Unroll, function, unroll::run)? {
-                (should_repeat, has_variables) = (true, true);
+            prospect = self.run("simplify", function, simplify::run)?;
+            prospect.raise(self.run("sweep", function, sweep::run)?);
+            if self.program.functions[function].body.has_loop() {
+                prospect.raise(self.run_if(Pass::HoistInvariants, function, hoist::run)?);
+                if self.run_if(Pass::SelectToPhi, function, select_to_phi::run)?
+                    | self.run_if(Pass::Unroll, function, unroll::run)?
+                {
+                    (prospect, has_variables) = (Prospect::Good, true);
+                }
             }
         }
-        self.run("promote", function, promote::spills)
+        if has_variables {
+            self.run_if(Pass::ConstantTables, function, tables::run)?;
+        }
+        Ok(())
+    }
+
+    fn is_worth_a_round(&self, function: usize, prospect: Prospect) -> bool {
+        let is_small = || self.program.functions[function].body.size(&self.program.module) <= LARGE_FUNCTION;
+        prospect == Prospect::Good
+            || prospect == Prospect::Slight && (self.context.options.goal == Goal::Size || is_small())
     }
 
     fn optimize_subgroups(&mut self) -> Result<()> {
@@ -117,14 +146,17 @@ impl Pipeline<'_> {
                 Purpose::Optimizing,
             );
             for function in std::mem::take(&mut pending) {
-                if self.run("subgroup", function, |module, function, context| {
+                let prospect = self.run("subgroup", function, |module, function, context| {
                     subgroup::run(module, function, context, &divergence)
-                })? {
+                })?;
+                if self.is_worth_a_round(function, prospect) {
                     self.optimize_function(function)?;
                     pending.push(function);
                 }
             }
-            self.update_graph()?;
+            if !pending.is_empty() {
+                self.update_graph()?;
+            }
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! No input may panic, hang, exhaust memory or end in an internal error.
 #![no_main]
 
-use wavewise::{AnalysisOptions, Error, Goal, Options};
+use wavewise::{AnalysisOptions, Error, Goal, Options, Prepared, Specialization};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(words) = wavewise::words_from_bytes(bytes) else { return };
@@ -11,9 +11,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     options.goal = if is_set(0) { Goal::Size } else { Goal::Speed };
     (options.strip_debug, options.trim_interface, options.fast_math) = (is_set(1), is_set(2), is_set(3));
     (options.discard_to_demote, options.remarks) = (is_set(4), is_set(5));
-    let error = match is_set(6) {
-        true => wavewise::analyze(&words, &AnalysisOptions::default()).err(),
-        false => wavewise::optimize(&words, &options).err(),
+    (options.no_undef, options.strip_non_semantic, options.inline_all) = (is_set(8), is_set(9), is_set(10));
+    options.freeze_constants = is_set(11);
+    let values = [0, 1, 2].map(|id| Specialization::new(id, u32::from(is_set(12 + id))));
+    let error = match (is_set(6), is_set(7)) {
+        (true, true) => wavewise::analyze(&words, &AnalysisOptions::default()).err(),
+        (true, false) => Prepared::new(&words, &options).and_then(|it| it.specialize(&values)).err(),
+        (false, _) => wavewise::optimize(&words, &options).err(),
     };
     assert!(!matches!(error, Some(Error::Internal { .. })), "{error:?}");
 });
@@ -37,7 +41,7 @@ libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], size: usize, max_size: usize, se
         0 => words[a.start] = [words[b.start][0], words[b.start][1], words[a.start][2], words[a.start][3]],
         1 => words[a.start][0] = rng.u8(..),
         2 if a.start < b.start => words[a.start..b.end].rotate_left(a.len()),
-        3 => words[2][0] = rng.u8(..),
+        3 => words[2][rng.usize(..2)] = rng.u8(..),
         _ if a.len() > 1 => words[rng.usize(a.start + 1..a.end)] = words[rng.usize(b)],
         _ => {}
     }

@@ -57,7 +57,7 @@ pub fn build(
             graph: &mut graph,
             frames: Vec::new(),
             levels: IdMap::default(),
-            homes: IdMap::default(),
+            homes: IdMap::new(module.extent_for(function)),
             stretch: 0,
         };
         builder.region(&function.body);

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Varies;
-use crate::ir::{Id, IdMap};
+use crate::ir::{Extent, Id, IdMap};
 
 /// Something that may vary between invocations.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,8 +73,10 @@ fn scope_index(scope: Varies) -> usize {
 
 impl Graph {
     /// A graph without explanations follows only [`Varies::SUBGROUP`], and is far smaller.
-    pub fn new(explains: bool) -> Self {
-        Self { explains, states: vec![State::default()], edges: Vec::new(), vertices: IdMap::default() }
+    pub fn new(extent: Extent, explains: bool) -> Self {
+        let mut states = Vec::with_capacity(extent.0 / 2);
+        states.push(State::default());
+        Self { explains, states, edges: Vec::with_capacity(extent.0 / 2), vertices: IdMap::new(extent) }
     }
 
     pub fn fresh(&mut self) -> Vertex {

@@ -53,7 +53,7 @@ impl Divergence {
         purpose: Purpose,
     ) -> Self {
         let rejoins_maximally = purpose == Purpose::Linting || reconverges_maximally(&program.module);
-        let graph = Graph::new(purpose != Purpose::Optimizing);
+        let graph = Graph::new(program.module.extent(), purpose != Purpose::Optimizing);
         let mut graph = builder::build(graph, program, calls, facts, assumptions, rejoins_maximally);
         graph.solve();
         Self(graph)

@@ -35,14 +35,15 @@ pub fn run(
     choices: &[Choice],
 ) -> bool {
     let mut body = std::mem::take(&mut functions[caller].body);
-    let mut inliner = Inliner { module, functions, graph, context, choices, has_changed: false };
+    let mut inliner = Inliner { module, functions, graph, context, choices, added: 0 };
     inliner.region(&mut body, 0);
-    let has_changed = inliner.has_changed;
-    if has_changed {
+    let added = inliner.added;
+    if added > 0 {
         module.resolve_all(&body);
     }
     functions[caller].body = body;
-    has_changed
+    functions[caller].size_hint += added;
+    added > 0
 }
 
 struct Inliner<'a> {
@@ -51,7 +52,8 @@ struct Inliner<'a> {
     graph: &'a CallGraph,
     context: &'a Context<'a>,
     choices: &'a [Choice],
-    has_changed: bool,
+    /// The size hints of the inlined functions, none of which is 0.
+    added: usize,
 }
 
 impl Inliner<'_> {
@@ -109,7 +111,7 @@ impl Inliner<'_> {
             }
             cloner.region(module, &callee.body)
         };
-        self.has_changed = true;
+        self.added = (self.added + callee.size_hint).min(module.extent().0);
         self.context.count(Pass::Inline);
         scopes::mark_inlined(module, &body, module[call].location);
         store_initializers(module, &mut body);

@@ -13,7 +13,7 @@ mod survey;
 
 use spirv::Op;
 
-use super::Context;
+use super::{Context, Prospect};
 use crate::ir::{
     Construct, DebugOp, Flags, Function, Id, IdLists, Ids, Inst, Kind, Literals, Location, Module, Node,
     Region,
@@ -31,7 +31,7 @@ enum Scope {
 }
 
 pub struct Outcome {
-    pub has_changed: bool,
+    pub prospect: Prospect,
     /// Some variable is still in memory, and may be promoted once other passes have run.
     pub has_leftovers: bool,
 }
@@ -50,12 +50,13 @@ pub fn for_analysis(module: &mut Module, function: &mut Function, context: &Cont
 }
 
 fn promote(module: &mut Module, function: &mut Function, context: &Context, scope: Scope) -> Outcome {
-    let survey = Survey::new(module, context, scope, &function.body);
+    let survey = Survey::new(module, context, scope, function);
+    let has_work = survey.variables.iter().any(|variable| survey.changes(variable));
     let outcome = Outcome {
-        has_changed: survey.variables.iter().any(|variable| survey.changes(variable)),
+        prospect: if has_work { Prospect::Good } else { Prospect::Nothing },
         has_leftovers: survey.parts.iter().any(|part| part.stays_in_memory),
     };
-    if !outcome.has_changed {
+    if !has_work {
         return outcome;
     }
     let mut promoter = Promoter {
@@ -161,10 +162,10 @@ impl Promoter<'_> {
     }
 
     /// Returns true if the instruction is no longer needed.
-    #[inline]
+    #[inline(always)]
     fn absorb(&mut self, id: Id) -> bool {
         self.module.resolve_args(id);
-        let inst = self.module[id];
+        let inst = &self.module[id];
         let subject = match inst.op {
             Op::Load | Op::Store => self.module.arg(id, 0),
             Op::Variable | Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => id,
@@ -175,7 +176,7 @@ impl Promoter<'_> {
         let Some(pointer) = survey.pointer(subject).filter(|&it| survey.changes(survey.variable(it))) else {
             return false;
         };
-        let (part, rest) = survey.locate(self.module, pointer);
+        let (inst, (part, rest)) = (*inst, survey.locate(self.module, pointer));
         let stays_in_memory = survey.parts[part].stays_in_memory;
         self.location = inst.location;
         match inst.op {

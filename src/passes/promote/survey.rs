@@ -7,7 +7,7 @@ use spirv::Op;
 
 use super::Scope;
 use crate::analysis::has_only_hints;
-use crate::ir::{Flags, Id, IdMap, Ids, Kind, Module, Node, Region, Shape};
+use crate::ir::{Flags, Function, Id, IdMap, Ids, Kind, Module, Node, Region, Shape};
 use crate::options::Pass;
 use crate::passes::Context;
 
@@ -56,7 +56,7 @@ pub struct Pointer {
 pub struct Survey {
     pub variables: Vec<Variable>,
     pub parts: Vec<Part>,
-    /// The pointers that have been stored to.
+    /// The pointers that have been stored to in loops.
     stores: Vec<Pointer>,
     pub loops: FxHashMap<Id, Loop>,
     pointers: IdMap<Pointer>,
@@ -64,10 +64,10 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub(super) fn new(module: &Module, context: &Context, scope: Scope, body: &Region) -> Self {
-        let mut surveyor =
-            Surveyor { module, context, scope, survey: Self::default(), open_loops: Vec::new(), time: 0 };
-        surveyor.region(body);
+    pub(super) fn new(module: &Module, context: &Context, scope: Scope, function: &Function) -> Self {
+        let survey = Self { pointers: IdMap::new(module.extent_for(function)), ..Self::default() };
+        let mut surveyor = Surveyor { module, context, scope, survey, open_loops: Vec::new(), time: 0 };
+        surveyor.region(&function.body);
         let mut survey = surveyor.survey;
         for variable in &mut survey.variables {
             variable.last_read =
@@ -162,6 +162,7 @@ impl Surveyor<'_> {
         survey.loops.insert(head, Loop { stores, end: self.time });
     }
 
+    #[inline(always)]
     fn inst(&mut self, id: Id) {
         let (module, inst) = (self.module, &self.module[id]);
         let is_ordinary = !inst.is(Flags::PINNED);
@@ -173,7 +174,9 @@ impl Surveyor<'_> {
                 }
             }
             (Op::Store, &[pointer, value]) if has_only_hints(module, id) => {
-                if let Some(pointer) = self.pointer(pointer) {
+                if let Some(pointer) = self.pointer(pointer)
+                    && !self.open_loops.is_empty()
+                {
                     self.survey.stores.push(pointer);
                 }
                 self.escape_all(&[value]);
@@ -213,7 +216,7 @@ impl Surveyor<'_> {
     }
 
     /// A Private variable is declared, outside all loops, when it is first mentioned.
-    #[inline]
+    #[inline(always)]
     fn pointer(&mut self, id: Id) -> Option<Pointer> {
         let inst = &self.module[id];
         if inst.op == Op::Variable

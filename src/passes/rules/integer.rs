@@ -48,7 +48,8 @@ impl Rules<'_> {
             }
             (_, _, Some(0)) | (_, Some(0), _) if is_shift => self.same_as(a),
             (IMul | BitwiseAnd, _, Some(0)) | (UMod | SRem | SMod, _, Some(1)) => self.constant(0),
-            (BitwiseAnd, _, Some(bits)) if bits == ones => self.same_as(a),
+
+            (BitwiseAnd, _, Some(bits)) if self.possible_bits(scalar, a) & !bits == 0 => self.same_as(a),
             (BitwiseOr, _, Some(bits)) if bits == ones => self.constant(ones),
             (BitwiseXor, _, Some(bits)) if bits == ones => self.regroup(Not, &[a]),
             (IMul, _, Some(bits)) if bits == ones => self.regroup(SNegate, &[a]),
@@ -61,6 +62,17 @@ impl Rules<'_> {
             (ISub, ..) => self.difference(a, b),
             _ if is_commutative => self.applied_twice(op, a, b),
             _ => None,
+        }
+    }
+
+    /// The bits that may be set in some component of `value`.
+    fn possible_bits(&self, scalar: Scalar, value: Id) -> u64 {
+        let op = self.module[value].op;
+        let distance = self.operands_of(value, op).and_then(|[_, distance]| self.module.splat_bits(distance));
+        match (op, distance.filter(|&distance| distance < scalar.width.into())) {
+            (Op::ShiftRightLogical, Some(distance)) => scalar.mask() >> distance,
+            (Op::ShiftLeftLogical, Some(distance)) => scalar.mask() << distance & scalar.mask(),
+            _ => scalar.mask(),
         }
     }
 

@@ -70,7 +70,7 @@ impl Rules<'_> {
     }
 
     pub(super) fn rebuild_vector(&mut self) -> Outcome {
-        let count = self.module.vector_length(self.id)?;
+        let count = self.module.vector_length(self.id).filter(|&count| !self.is_plainly_final(count))?;
         let lanes: SmallVec<[Lane; 4]> = (0..count).map(|index| self.trace(self.id, index)).collect();
         if lanes.iter().any(|lane| lane.vector == self.id) {
             return None;
@@ -102,6 +102,23 @@ impl Rules<'_> {
         }
         let parts = self.parts(&lanes, true)?;
         self.turn_into(Op::CompositeConstruct, &parts, &[])
+    }
+
+    /// The commonest cases that tracing would leave as they are.
+    fn is_plainly_final(&self, count: u32) -> bool {
+        let is_opaque = |value: Id| !self.shows_members(value);
+        match (self.module[self.id].op, self.module.args(self.id)) {
+            (Op::VectorShuffle, &[a, b]) if a == b && is_opaque(a) => {
+                let length = self.module.vector_length(a).unwrap_or(0);
+                count < length && self.module.literals(self.id).iter().all(|&pick| pick < length)
+            }
+            (Op::CompositeConstruct, parts @ [_, _, ..]) => {
+                let is_scalar_constant = |part: Id| self.module[part].op == Op::Constant;
+                parts.iter().any(|&part| is_opaque(part))
+                    && parts.iter().all(|&part| is_opaque(part) || is_scalar_constant(part))
+            }
+            _ => false,
+        }
     }
 
     fn is_free(&self, lane: &Lane) -> bool {

@@ -7,7 +7,7 @@
 //!
 //! The lanes that run each instruction stay the same, and they rejoin before the same code.
 
-use super::Simplifier;
+use super::{Prospect, Simplifier};
 use crate::ir::{Construct, Id, Ids, Kind, Module, Node, Region};
 
 /// With more early exits than this, the switch is smaller than nested selections.
@@ -17,8 +17,13 @@ impl Simplifier<'_> {
     /// For a switch with one case, or a loop that never repeats.
     pub(super) fn finish_as_blocks(&mut self, mut construct: Construct) -> Option<Id> {
         construct.regions.retain(|region| !self.jumps_to(region.label).is_empty());
-        (self.should_repeat, self.has_stale_uses) = (true, true);
+        let is_plain = matches!(&construct.regions[..], [only] if self.module.args(only.label).is_empty());
         let block = Construct::sequence(self.module, construct.merge, construct.regions);
+        if is_plain {
+            return self.finish_block(block);
+        }
+        self.has_stale_uses = true;
+        self.prospect.raise(Prospect::Good);
         self.keep(Box::new(block))
     }
 
@@ -46,7 +51,8 @@ impl Simplifier<'_> {
             .iter()
             .for_each(|&param| self.defined_at[param] = self.dominance.here());
         self.out.append(&mut region.nodes);
-        (self.should_repeat, self.has_stale_uses) = (true, true);
+        self.has_stale_uses = true;
+        self.prospect.raise(Prospect::Slight);
         None
     }
 }

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
-use super::Simplifier;
+use super::{Prospect, Simplifier};
 use crate::ir::{Construct, Id, Ids, Kind, Memory, Node, Point, Region, Selector};
 use crate::options::Pass;
 
@@ -90,8 +90,12 @@ impl Simplifier<'_> {
         self.is_closed_loop.insert(start);
         self.loop_start = outer_loop;
         self.dominance.start_after(start);
+        let params = self.module.owned_args(body.label);
         if self.prune_params(body.label, &self.jumps_to(body.label), start) {
-            (self.should_repeat, self.has_stale_uses) = (true, true);
+            let has_constant =
+                params.iter().any(|&param| self.module.is_constant(self.module.resolve(param)));
+            self.has_stale_uses = true;
+            self.prospect.raise(if has_constant { Prospect::Good } else { Prospect::Slight });
         }
     }
 

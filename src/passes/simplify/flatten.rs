@@ -10,53 +10,16 @@
 
 use spirv::{Op, SelectionControl};
 
-use super::Simplifier;
-use crate::ir::{Construct, Flags, GlslOp, Id, Lanes, Module, Node, Traits};
+use super::{Prospect, Simplifier};
+use crate::ir::{Construct, Flags, Id, Lanes, Module, Node, Traits};
 use crate::options::Pass;
+use crate::passes::cost;
 
 /// What a branch costs, in simple operations on one component.
 const BUDGET: usize = 8;
 const HINTED_BUDGET: usize = 256;
 /// A jump and its block cost two instructions, so more selects than that do not pay.
 const MAX_SELECTS_FOR_EXIT: usize = 2;
-
-fn cost(module: &Module, id: Id) -> usize {
-    use Op::*;
-    let inst = &module[id];
-    let components = |value| module.numeric_of(value).map_or(16, |(_, count)| count);
-    let factor = match (inst.op, inst.glsl) {
-        _ if inst.is(Flags::DEBUG) => 0,
-        (
-            CompositeExtract | CompositeConstruct | CompositeInsert | VectorShuffle | AccessChain | Bitcast
-            | FNegate,
-            _,
-        ) => 0,
-        (_, Some(GlslOp::FAbs)) => 0,
-        (Load, _) => return 1,
-        (Dot, _) => return components(module.arg(id, 0)),
-        (
-            _,
-            Some(
-                GlslOp::FMin
-                | GlslOp::FMax
-                | GlslOp::NMin
-                | GlslOp::NMax
-                | GlslOp::FClamp
-                | GlslOp::NClamp
-                | GlslOp::Floor
-                | GlslOp::Fract,
-            ),
-        ) => 1,
-        (_, Some(GlslOp::UMin | GlslOp::UMax | GlslOp::SMin | GlslOp::SMax | GlslOp::Fma)) => 1,
-        (
-            FDiv | UDiv | SDiv | UMod | SMod | SRem | FMod | FRem | MatrixTimesVector | VectorTimesMatrix
-            | ExtInst,
-            _,
-        ) => 4,
-        _ => 1,
-    };
-    factor * components(id)
-}
 
 impl Simplifier<'_> {
     fn control(&self, construct: &Construct) -> SelectionControl {
@@ -95,7 +58,7 @@ impl Simplifier<'_> {
             } else if !self.context.facts.may_speculate(module, id) {
                 return decline(&|it| format!("the condition may guard {}", it.describe(id)));
             }
-            (total, is_empty) = (total + cost(module, id), false);
+            (total, is_empty) = (total + cost::work(module, id), false);
         }
         if control.contains(SelectionControl::DONT_FLATTEN) && (selects > 0 || !is_empty) {
             return decline(&|_| "it has the DontFlatten hint".into());
@@ -141,7 +104,7 @@ impl Simplifier<'_> {
                 && !self.module[id].is(Flags::DEBUG)
             {
                 self.place(id);
-                self.should_repeat = true;
+                self.prospect.raise(Prospect::Slight);
             }
         }
     }
@@ -174,7 +137,7 @@ impl Simplifier<'_> {
             &[self.module.literals(inner.head)[0]],
         );
         self.module[inner.head].flags -= Flags::UNIFORM;
-        self.should_repeat = true;
+        self.prospect.raise(Prospect::Slight);
         Some(inner)
     }
 
@@ -227,6 +190,6 @@ impl Simplifier<'_> {
             self.module.args_mut(end)[position] = self.select(head, values[0], values[1]);
         }
         self.module.erase(exit);
-        self.should_repeat = true;
+        self.prospect.raise(Prospect::Slight);
     }
 }

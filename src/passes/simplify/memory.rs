@@ -1,4 +1,4 @@
-//! Forwards loads and stores, and removes stores that are overwritten or change nothing.
+//! Follows what memory holds, and forwards that to loads.
 //!
 //! Every path between two places runs through code that lies between them in program order, or in a
 //! loop around the later one. So a value still holds if its access dominates, and nothing that may
@@ -7,7 +7,7 @@
 use spirv::{Op, StorageClass};
 
 use super::Simplifier;
-use crate::ir::{Flags, Id, IdMap, Literals, Memory, Module, Point, Traits};
+use crate::ir::{Extent, Flags, Id, IdMap, Literals, Memory, Module, Point, Traits};
 use crate::options::Pass;
 
 /// Counts the accesses so far.
@@ -26,8 +26,8 @@ struct Write {
 
 /// What a pointer was last seen to hold.
 #[derive(Clone, Copy, Default)]
-struct Content {
-    value: Id,
+pub struct Content {
+    pub value: Id,
     point: Point,
     time: Time,
     /// The store that put it there, if it was not loaded.
@@ -43,14 +43,9 @@ pub struct History {
     region_start: Time,
     /// When control last could leave a region other than through its end.
     last_exit: Time,
-    contents: IdMap<Content>,
-}
-
-impl Default for History {
-    fn default() -> Self {
-        let (last_writes, last_reads, contents) = ([0; 64], [0; 64], IdMap::default());
-        Self { now: 0, writes: Vec::new(), last_writes, last_reads, region_start: 0, last_exit: 0, contents }
-    }
+    /// Where each pointer's latest entry is in `contents`.
+    positions: IdMap<u32>,
+    contents: Vec<Content>,
 }
 
 fn bits(memory: Memory) -> impl Iterator<Item = usize> {
@@ -63,6 +58,25 @@ fn latest(times: &[Time; 64], memory: Memory) -> Time {
 }
 
 impl History {
+    pub fn new(extent: Extent) -> Self {
+        let (last_writes, last_reads) = ([0; 64], [0; 64]);
+        let (positions, contents) = (IdMap::new(extent), vec![Content::default()]);
+        Self {
+            now: 0,
+            writes: Vec::new(),
+            last_writes,
+            last_reads,
+            region_start: 0,
+            last_exit: 0,
+            positions,
+            contents,
+        }
+    }
+
+    fn last_content(&self, pointer: Id) -> Content {
+        self.contents[self.positions[pointer] as usize]
+    }
+
     pub fn now(&self) -> Time {
         self.now
     }
@@ -99,16 +113,19 @@ impl History {
         }
     }
 
-    /// Whether every path from the access at `time` comes here, and none reads `memory` on the way.
-    fn is_unseen_since(&self, time: Time, memory: Memory) -> bool {
-        time > self.region_start.max(self.last_exit).max(latest(&self.last_reads, memory))
+    /// The last store to `pointer`, if every path from it comes here and none reads `memory` on the way.
+    pub fn unseen_store(&self, pointer: Id, memory: Memory) -> Option<Id> {
+        let Content { store, time, .. } = self.last_content(pointer);
+        store
+            .get()
+            .filter(|_| time > self.region_start.max(self.last_exit).max(latest(&self.last_reads, memory)))
     }
 }
 
 impl Simplifier<'_> {
     /// The value that `pointer` holds here, if it is known. `part` is what is wanted of it.
-    fn content(&self, pointer: Id, part: Id, memory: Memory) -> Option<Content> {
-        let content = self.history.contents[pointer];
+    pub(super) fn content(&self, pointer: Id, part: Id, memory: Memory) -> Option<Content> {
+        let content = self.history.last_content(pointer);
         if !content.value.is_some() || !self.dominance.dominates(content.point) {
             return None;
         }
@@ -130,9 +147,14 @@ impl Simplifier<'_> {
         (later.len() <= MAX_WRITES_EXAMINED && later.iter().all(misses)).then_some(content)
     }
 
-    fn remember(&mut self, pointer: Id, value: Id, store: Id) {
-        self.history.contents[pointer] =
-            Content { value, point: self.dominance.here(), time: self.history.now, store };
+    pub(super) fn remember(&mut self, pointer: Id, value: Id, store: Id) {
+        self.history.positions[pointer] = self.history.contents.len() as u32;
+        self.history.contents.push(Content {
+            value,
+            point: self.dominance.here(),
+            time: self.history.now,
+            store,
+        });
     }
 
     pub(super) fn load(&mut self, id: Id) -> Option<Id> {
@@ -185,32 +207,6 @@ impl Simplifier<'_> {
     fn is_steady_input_vector(&self, variable: Id) -> bool {
         self.module[variable].op == Op::Variable
             && matches!(self.module.pointer(variable), Some((StorageClass::Input, ty)) if self.module.numeric(ty).is_some())
-    }
-
-    pub(super) fn store(&mut self, id: Id) {
-        let effects = self.context.facts.effects(self.module, id);
-        let (pointer, value) = (self.module.arg(id, 0), self.module.arg(id, 1));
-        let is_ordinary = effects.has(Traits::ONLY_WRITES)
-            && !self.context.facts.access(self.module, pointer).memory.is_empty();
-        if is_ordinary && self.context.runs(Pass::DeadStores) {
-            let is_unchanged = (Memory::LOCAL | Memory::OUTPUT).contains(effects.writes)
-                && self
-                    .content(pointer, pointer, effects.writes)
-                    .is_some_and(|content| content.value == value);
-            if is_unchanged || self.module.is_undef(value) && Memory::LOCAL.contains(effects.writes) {
-                return self.context.count(Pass::DeadStores);
-            }
-            let earlier = self.history.contents[pointer];
-            if earlier.store.is_some() && self.history.is_unseen_since(earlier.time, effects.writes) {
-                self.context.count(Pass::DeadStores);
-                self.module.erase(earlier.store);
-            }
-        }
-        self.history.record(effects.reads, effects.writes, if is_ordinary { pointer } else { Id::NONE });
-        if is_ordinary && self.module.is_plain(value) {
-            self.remember(pointer, value, id);
-        }
-        self.place(id);
     }
 }
 

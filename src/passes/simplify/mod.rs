@@ -9,12 +9,13 @@ mod flatten;
 mod lower;
 mod memory;
 mod params;
+mod stores;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
 use super::rules::{self, Rewrite};
-use super::{Context, fold, values};
+use super::{Context, Prospect, fold, values};
 use crate::analysis::descriptor_index;
 use crate::ir::{
     Dominance, Flags, Function, Id, IdLists, IdMap, Ids, Inst, Lanes, Memory, Module, Node, Point, Region,
@@ -25,34 +26,34 @@ use crate::options::Pass;
 /// How many rules may rewrite one instruction in one walk.
 const MAX_REWRITES: usize = 8;
 
-/// Returns whether another walk may find more.
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Prospect {
+    let extent = module.extent_for(function);
     let mut simplifier = Simplifier {
         has_non_uniform: module.has_capability(spirv::Capability::ShaderNonUniform),
         module,
         context,
         dominance: Dominance::default(),
-        defined_at: IdMap::default(),
-        values: values::Table::with_capacity(function.body.count_nodes()),
+        defined_at: IdMap::new(extent),
+        values: values::Table::with_capacity(function.size_hint / 2),
         derivatives: values::Table::default(),
-        history: memory::History::default(),
+        history: memory::History::new(extent),
         loop_writes: FxHashMap::default(),
         arms: FxHashMap::default(),
-        jumps: IdLists::default(),
-        nearness: IdMap::default(),
+        jumps: IdLists::new(extent),
+        nearness: IdMap::new(extent),
         depth: 0,
         loop_start: Point::default(),
         is_closed_loop: FxHashSet::default(),
         out: Vec::new(),
-        should_repeat: false,
+        prospect: Prospect::Nothing,
         has_stale_uses: false,
     };
     simplifier.region(&mut function.body, Id::NONE);
-    let Simplifier { should_repeat, has_stale_uses, .. } = simplifier;
+    let Simplifier { prospect, has_stale_uses, .. } = simplifier;
     if has_stale_uses {
         module.resolve_all(&function.body);
     }
-    should_repeat
+    prospect
 }
 
 struct Simplifier<'a> {
@@ -77,7 +78,7 @@ struct Simplifier<'a> {
     /// The nodes of the region being rewritten.
     out: Vec<Node>,
     has_non_uniform: bool,
-    should_repeat: bool,
+    prospect: Prospect,
     /// A value was replaced after the walk had passed some of its uses.
     has_stale_uses: bool,
 }

@@ -18,16 +18,17 @@ fn first_lanes(count: u32) -> Mask {
 }
 
 pub fn compute(module: &Module, function: &Function, context: &Context) -> IdMap<Mask> {
+    let extent = module.extent_for(function);
     let mut marker = Marker {
         module,
         context,
-        live: IdMap::default(),
-        owners: IdMap::default(),
-        dependents: IdLists::default(),
+        live: IdMap::new(extent),
+        owners: IdMap::new(extent),
+        dependents: IdLists::new(extent),
         follows_components: context.runs(Pass::DeadComponents),
-        roots: Vec::new(),
-        work: Vec::new(),
-        has_exit: IdMap::default(),
+        roots: Vec::with_capacity(64),
+        work: Vec::with_capacity(128),
+        has_exit: IdMap::new(extent),
     };
     function.params.iter().for_each(|&param| marker.live[param] = ALL);
     marker.survey(&function.body, Id::NONE);

@@ -8,13 +8,12 @@ mod liveness;
 use smallvec::SmallVec;
 use spirv::Op;
 
-use super::Context;
+use super::{Context, Prospect};
 use crate::ir::{Construct, DebugOp, Flags, Function, Id, IdMap, Module, Node, Region};
 use crate::options::Pass;
 use liveness::Mask;
 
-/// Returns whether simplifying again may find more.
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Prospect {
     let live = liveness::compute(module, function, context);
     let mut sweeper = Sweeper { module, context, live, has_replaced: false, should_repeat: false };
     sweeper.region(&mut function.body);
@@ -22,7 +21,7 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
     if has_replaced {
         module.resolve_all(&function.body);
     }
-    should_repeat
+    if should_repeat { Prospect::Slight } else { Prospect::Nothing }
 }
 
 struct Sweeper<'a> {

@@ -10,7 +10,7 @@
 mod trips;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::LoopControl;
+use spirv::{LoopControl, Op};
 
 use super::{Context, spill};
 use crate::ir::{Cloner, Construct, Function, Id, IdMap, Ids, Kind, Module, Node, Region};
@@ -19,6 +19,8 @@ use trips::Trips;
 
 /// The counter, its test and the branches: what each copy sheds.
 const CONTROL_SIZE: usize = 9;
+/// The driver will inline each copy of a call, and a function that was kept is not small.
+const CALL_SIZE: usize = 32;
 /// How many instructions `-O` will add to be rid of a loop.
 const TINY_ALLOWANCE: usize = 8;
 /// The same for a loop with the Unroll hint.
@@ -71,9 +73,12 @@ struct Planner<'a> {
 impl Planner<'_> {
     /// Returns the region's size.
     fn region(&mut self, region: &Region) -> usize {
-        let mut size = 1
-            + usize::from(region.entry.is_some())
-            + region.nodes.iter().filter(|node| !node.is_debug(self.module)).count();
+        let own_size = |node: &Node| match *node {
+            Node::Inst(id) if self.module[id].op == Op::FunctionCall => CALL_SIZE,
+            _ => usize::from(!node.is_debug(self.module)),
+        };
+        let mut size =
+            1 + usize::from(region.entry.is_some()) + region.nodes.iter().map(own_size).sum::<usize>();
         for construct in region.constructs() {
             let planned = self.plans.len();
             let inner_size = construct.regions.iter().map(|inner| self.region(inner)).sum();

@@ -15,17 +15,26 @@ use crate::ir::{
     Traits,
 };
 use crate::options::Pass;
-use crate::passes::Context;
 use crate::passes::values::Table;
+use crate::passes::{Context, Prospect};
 
+#[inline]
 fn is_subgroup_operation(module: &Module, id: Id) -> bool {
     let effects = Effects::of(&module[id]);
     effects.lanes > Lanes::Derivative && effects.has(Traits::DELETE) && !module[id].is(Flags::PINNED)
 }
 
-/// Marking any other branch as uniform would cost a round of passes and gain nothing.
-fn might_flatten(construct: &Construct) -> bool {
-    construct.regions.iter().all(|arm| arm.constructs().count() <= 1)
+/// Whether an arm starts with a subgroup operation among instructions that do nothing else. Marking
+/// any other branch as uniform would cost a round of passes and gain nothing.
+fn might_flatten(module: &Module, construct: &Construct) -> bool {
+    construct.regions.iter().any(|arm| {
+        let insts = arm.nodes.iter().filter(|node| !node.is_debug(module)).map_while(Node::inst);
+        insts
+            .take_while(|&id| {
+                module[id].op == Op::FunctionCall || Effects::of(&module[id]).has(Traits::DELETE)
+            })
+            .any(|id| is_subgroup_operation(module, id))
+    }) && construct.regions.iter().all(|arm| arm.constructs().count() <= 1)
 }
 
 pub fn has_work(module: &Module, function: &Function) -> bool {
@@ -34,8 +43,13 @@ pub fn has_work(module: &Module, function: &Function) -> bool {
     found
 }
 
-/// Also marks the uniform branches around subgroup operations. Returns whether anything changed.
-pub fn run(module: &mut Module, function: &mut Function, context: &Context, divergence: &Divergence) -> bool {
+/// Also marks the uniform branches around subgroup operations.
+pub fn run(
+    module: &mut Module,
+    function: &mut Function,
+    context: &Context,
+    divergence: &Divergence,
+) -> Prospect {
     let mut walker = Walker {
         rejoins_maximally: reconverges_maximally(module),
         module,
@@ -46,12 +60,12 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context, dive
         levels: IdMap::default(),
         token: 0,
         tokens: 0,
-        has_changed: false,
+        prospect: Prospect::Nothing,
     };
     walker.region(&mut function.body, 0);
-    let has_changed = walker.has_changed;
+    let prospect = walker.prospect;
     module.resolve_all(&function.body);
-    has_changed
+    prospect
 }
 
 struct Walker<'a> {
@@ -65,7 +79,7 @@ struct Walker<'a> {
     levels: IdMap<u32>,
     token: u32,
     tokens: u32,
-    has_changed: bool,
+    prospect: Prospect,
 }
 
 /// What some code does to the set of lanes.
@@ -143,11 +157,11 @@ impl Walker<'_> {
         if construct.kind == Kind::If
             && is_uniform
             && passage.has_operations
-            && might_flatten(construct)
+            && might_flatten(self.module, construct)
             && !self.module[construct.head].is(Flags::UNIFORM)
         {
             self.module[construct.head].flags |= Flags::UNIFORM;
-            self.has_changed = true;
+            self.prospect.raise(Prospect::Good);
         }
         passage
     }
@@ -166,12 +180,15 @@ impl Walker<'_> {
             return true;
         }
         self.module.resolve_args(id);
-        let Some(value) = self.fold(id).or_else(|| self.merge(id)) else {
+        let folded = self.fold(id).map(|value| {
+            (value, if self.module.is_constant(value) { Prospect::Good } else { Prospect::Slight })
+        });
+        let Some((value, prospect)) = folded.or_else(|| Some((self.merge(id)?, Prospect::Good))) else {
             passage.has_operations = true;
             return true;
         };
+        self.prospect.raise(prospect);
         self.module.replace(id, value);
-        self.has_changed = true;
         false
     }
 

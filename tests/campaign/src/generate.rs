@@ -95,6 +95,7 @@ impl Generator {
             4..=6 => Place::Output { view: self.rng.usize(..2) },
             7 => Place::Color,
             8 => Place::Parameter,
+            9 => Place::Cell(number),
             _ => Place::Local(Sort::Uint, self.pick(&[0, 1, 3])),
         }
     }
@@ -130,7 +131,7 @@ impl Generator {
         let uint = |this: &mut Self| this.expr(Sort::Uint, 3, scope);
         let stmt = |kind, args, bodies| Stmt { kind, args, bodies };
         let apart = Scope { is_uniform: false, ..scope };
-        match self.rng.u32(..if scope.depth < 3 { 42 } else { 25 }) {
+        match self.rng.u32(..if scope.depth < 3 { 44 } else { 25 }) {
             0..=1 => {
                 let sort = self.pick(&[Sort::Bool, Sort::Vector, Sort::Vector]);
                 stmt(
@@ -228,6 +229,11 @@ impl Generator {
             }
             35..=39 => self.looped(scope),
             40 => stmt(Step::TightLoop(self.place()), vec![uint(self), uint(self)], vec![]),
+            42..=43 => {
+                let stores = if self.chance(40) { 0b1111 } else { self.rng.u32(1..32) };
+                let body = if self.chance(50) { self.body(scope) } else { Vec::new() };
+                stmt(Step::Scatter(stores), vec![uint(self), uint(self)], vec![body])
+            }
             41 => stmt(
                 Step::SetThenUse(self.place()),
                 vec![self.expr(Sort::Bool, 2, scope), self.expr(Sort::Uint, 2, apart)],
@@ -414,7 +420,7 @@ impl Generator {
                 self.pick(&[Term::GuardedDivide, Term::GuardedIndex]),
                 vec![sub(self, sort), sub(self, sort)],
             ),
-            (Sort::Uint, 8) => term(Term::Input, vec![sub(self, sort)]),
+            (Sort::Uint, 8) => term(self.pick(&[Term::Input, Term::Table(lane % 2)]), vec![sub(self, sort)]),
             (Sort::Uint, 9) => term(Term::Read(self.place()), vec![sub(self, sort)]),
             (Sort::Uint, 10..=11) if !self.may_halt.is_empty() && !scope.is_solitary => self.call(sub, scope),
             (Sort::Uint, 12..=15) if self.is_fragment && scope.is_uniform && !self.has_left => {

@@ -47,6 +47,8 @@ pub enum Term {
     /// A division or an array access that only a branch keeps defined.
     GuardedDivide,
     GuardedIndex,
+    /// An element of one of two constant arrays, copied into a variable to be indexed.
+    Table(u32),
     Subgroup(Op, GroupOperation),
     Derivative(Op),
     IsHelper,
@@ -64,6 +66,8 @@ pub enum Place {
     Component(u32),
     Element,
     Member(u32),
+    /// A component of one of an array of vectors.
+    Cell(u32),
     /// One of the invocation's words of the output buffer, through either of two variables.
     Output {
         view: usize,
@@ -85,6 +89,9 @@ pub struct Stmt {
 pub enum Step {
     /// The value, then the index.
     Assign(Place),
+    /// Writes to one of an array of vectors: the whole if bit 4 is set, and a component for each lower bit.
+    /// The body comes before the last store.
+    Scatter(u32),
     /// Copies the struct, changes the copy's array, and copies that back.
     CopyAggregate,
     If,

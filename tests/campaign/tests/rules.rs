@@ -5,7 +5,7 @@
 
 use anyhow::{Context, Result};
 use spirv::{GlslStd450Op, Op, Op::*};
-use wavewise::Pass;
+use wavewise::{Options, Pass};
 use wavewise_campaign::program::{Expr, Place, Program, Sort, Step, Stmt, Term, WIDTH};
 use wavewise_campaign::{judge, lower};
 
@@ -30,6 +30,10 @@ fn inputs(sort: Sort) -> [Expr; 2] {
 }
 
 fn check(expressions: Vec<Expr>, edges: [u32; 8], pass: Pass) -> Result<()> {
+    check_with(&Options::default(), expressions, edges, pass)
+}
+
+fn check_with(options: &Options, expressions: Vec<Expr>, edges: [u32; 8], pass: Pass) -> Result<()> {
     let (mut input, mut rewrites) = (judge::input(0), 0);
     input.words[..8].copy_from_slice(&edges);
     for group in expressions.chunks(WIDTH as usize) {
@@ -54,7 +58,7 @@ fn check(expressions: Vec<Expr>, edges: [u32; 8], pass: Pass) -> Result<()> {
             functions: vec![(0..).zip(group).map(store).collect()],
             ..Program::default()
         };
-        let outputs = judge::check(&lower::lower(&program), &input, &[Default::default()])
+        let outputs = judge::check(&lower::lower(&program), &input, std::slice::from_ref(options))
             .with_context(|| format!("{group:#?}"))?;
         rewrites += outputs[0].changes.iter().filter(|change| change.0 == pass).count();
     }
@@ -91,6 +95,12 @@ fn integer_rules() -> Result<()> {
         &[],
         &[ShiftLeftLogical, ShiftRightLogical, ShiftRightArithmetic, BitwiseAnd],
         &[0, 1, 16, 31],
+    ));
+    all.extend(nestings(
+        Sort::Uint,
+        &[],
+        &[ShiftLeftLogical, ShiftRightLogical, BitwiseAnd],
+        &[16, 0x7fff, 0xffff, 0xffff_0000],
     ));
     all.extend(nestings(Sort::Uint, &[], &[UDiv, UMod], &[1, 7]));
     let [x, _] = inputs(Sort::Uint);
@@ -160,4 +170,64 @@ fn float_rules() -> Result<()> {
     let negated = inputs(Sort::Float).map(|input| Expr::apply(Sort::Float, FNegate, vec![input]));
     all.extend([FAdd, FSub, FMul, FDiv].map(|op| Expr::apply(Sort::Float, op, negated.to_vec())));
     check(all, FLOATS.map(f32::to_bits), Pass::SimplifyFloat)
+}
+
+/// The values are powers of two, so that regrouping is exact, and the sign of a zero is not compared.
+#[test]
+fn fast_math_rules() -> Result<()> {
+    use GlslStd450Op::{FAbs, FMix, Pow};
+    let constants = |values: &[f32]| values.iter().map(|it| it.to_bits()).collect::<Vec<_>>();
+    let extended = |op, args| Expr::new(Sort::Float, Term::Extended(op), args);
+    let mut all = nestings(Sort::Float, &[], &[FAdd, FSub, FMul], &constants(&[0.0, 1.0, -2.0, 4.0]));
+    all.extend(nestings(Sort::Float, &[], &[FMul, FDiv], &constants(&[1.0, -2.0, 0.25])));
+    let [x, y] = inputs(Sort::Float);
+    for constant in constants(&[0.0, 1.0, 2.0]).into_iter().map(|bits| Expr::constant(Sort::Float, bits)) {
+        all.push(extended(Pow, vec![extended(FAbs, vec![x.clone()]), constant.clone()]));
+        all.push(extended(FMix, vec![x.clone(), y.clone(), constant]));
+    }
+    let mut options = Options::default();
+    options.fast_math = true;
+    let edges = [0.125f32, -0.5, 1.0, -1.0, 2.0, 4.0, -8.0, 64.0].map(f32::to_bits);
+    check_with(
+        &options,
+        all.into_iter().map(|it| extended(FAbs, vec![it])).collect(),
+        edges,
+        Pass::SimplifyFloat,
+    )
+}
+
+/// Every way to make a vector from a made vector, seen through an index that is not constant.
+#[test]
+fn composite_rules() -> Result<()> {
+    let ([x, y], seven) = (inputs(Sort::Uint), Expr::constant(Sort::Uint, 7));
+    let construct =
+        |parts: [&Expr; 4]| Expr::apply(Sort::Vector, CompositeConstruct, parts.map(Expr::clone).into());
+    let extract = |vector: &Expr, lane| Expr::new(Sort::Uint, Term::Extract(lane), vec![vector.clone()]);
+    let constant = Expr::constant(Sort::Vector, 6);
+    let [first, second] = [[&x, &y, &seven, &x], [&y, &seven, &x, &y]]
+        .map(|parts| Expr::apply(Sort::Vector, IAdd, vec![construct(parts), constant.clone()]));
+    let remake = |vector: &Expr| {
+        let mut made = Vec::new();
+        for other in [vector, &first, &second, &constant] {
+            for picks in [[0, 1, 2, 3], [3, 2, 1, 0], [0, 5, 2, 7], [6, 1, 1, 4]] {
+                made.push(Expr::new(Sort::Vector, Term::Shuffle(picks), vec![vector.clone(), other.clone()]));
+            }
+        }
+        for scalar in [&x, &seven, &extract(vector, 1), &extract(&second, 2)] {
+            made.extend([1, 2].map(|lane| {
+                Expr::new(Sort::Vector, Term::Insert(lane), vec![scalar.clone(), vector.clone()])
+            }));
+            made.push(construct([&extract(vector, 0), scalar, &extract(vector, 2), &extract(vector, 3)]));
+        }
+        made
+    };
+    let vectors = [&first, &constant].into_iter().flat_map(remake).flat_map(|inner| remake(&inner));
+    let lane = Expr::new(Sort::Uint, Term::Lane, vec![]);
+    let views = vectors.zip(0..).flat_map(|(vector, number)| {
+        [
+            extract(&vector, number % 4),
+            Expr::apply(Sort::Uint, VectorExtractDynamic, vec![vector, lane.clone()]),
+        ]
+    });
+    check(views.collect(), INTEGERS, Pass::SimplifyComposite)
 }

@@ -118,6 +118,13 @@ impl Machine<'_> {
                 }
             }),
             (FunctionCall, _) => self.call_with(inst, mask)?,
+            (ExtInst, &[_, number, from, to, weight]) if number == GlslStd450Op::FMix as usize => {
+                self.fill(id, mask, |this, component, lane| {
+                    let [from, to, weight] =
+                        [from, to, weight].map(|it| f32::from_bits(this.get(it, component, lane) as u32));
+                    (from * (1.0 - weight) + to * weight).to_bits().into()
+                })
+            }
             (ExtInst, [_, number, operands @ ..]) => {
                 self.arithmetic(id, mask, operands, |a, b| extended(*number, a, b))?
             }
@@ -243,6 +250,7 @@ fn extended(number: usize, a: u32, b: u32) -> Result<u32> {
         Some(GlslStd450Op::UMin) => a.min(b),
         Some(GlslStd450Op::UMax) => a.max(b),
         Some(GlslStd450Op::FAbs) => x.abs().to_bits(),
+        Some(GlslStd450Op::Pow) => x.powf(f32::from_bits(b)).to_bits(),
         Some(GlslStd450Op::Floor) => x.floor().to_bits(),
         Some(GlslStd450Op::Ceil) => x.ceil().to_bits(),
         other => bail!("the executor does not know {other:?}"),

@@ -56,6 +56,7 @@ impl Lowering<'_> {
             Place::Parameter => return self.locals.parameter,
             Place::Component(number) => vec![self.locals.scalars[&(Sort::Vector, number)], masked(self)],
             Place::Element => vec![self.locals.array, masked(self)],
+            Place::Cell(component) => vec![self.locals.grid, masked(self), self.uint(component)],
             Place::Member(0) => vec![self.locals.record, self.uint(0)],
             Place::Member(number) => vec![self.locals.record, self.uint(number.min(2)), masked(self)],
             Place::Output { view } => {
@@ -185,6 +186,16 @@ impl Lowering<'_> {
                     is_safe,
                     |this, side| if side == 0 { this.element_unchecked(index) } else { args[0] },
                 )
+            }
+            Term::Table(number) => {
+                let elements = [1, 2, 3, 4].map(|it| self.uint(it * 7 + number));
+                let (table, copy) = (
+                    self.builder.constant_composite(self.globals.array, elements),
+                    self.variable(self.globals.array),
+                );
+                self.effect(Op::Store, &[copy, table]);
+                let index = self.with_constant(Op::BitwiseAnd, args[0], WIDTH - 1);
+                self.load_at(StorageClass::Function, &[copy, index])
             }
             Term::Subgroup(op, operation) => self.subgroup(op, operation, sort, args[0]),
             Term::Derivative(op) => self.derivative(op, args[0]),

@@ -39,6 +39,7 @@ struct Locals {
     scalars: HashMap<(Sort, u32), u32>,
     array: u32,
     record: u32,
+    grid: u32,
     parameter: u32,
     is_entry: bool,
 }
@@ -297,6 +298,11 @@ impl<'a> Lowering<'a> {
         let whole = self.emit(Op::CompositeConstruct, self.globals.record, ids(&[seed, vector, elements]));
         self.effect(Op::Store, &[array, elements]);
         self.effect(Op::Store, &[record, whole]);
+        let (row, length) = (self.ty(Sort::Vector), self.uint(WIDTH));
+        let grid = self.builder.type_array(row, length);
+        self.locals.grid = self.variable(grid);
+        let rows = self.emit(Op::CompositeConstruct, grid, ids(&[vector; WIDTH as usize]));
+        self.effect(Op::Store, &[self.locals.grid, rows]);
         if is_entry {
             [Place::Private, Place::Color].into_iter().for_each(|place| self.write(place, seed, seed));
         }
@@ -310,7 +316,12 @@ impl<'a> Lowering<'a> {
     fn leave_function(&mut self) {
         let (mut sum, index) = (self.uint(0), self.uint(1));
         let scalars = (0..WIDTH).map(|number| Place::Local(Sort::Uint, number));
-        for place in scalars.chain([Place::Private, Place::Component(1), Place::Element, Place::Member(2)]) {
+        for place in scalars.chain([0, 3].map(Place::Cell)).chain([
+            Place::Private,
+            Place::Component(1),
+            Place::Element,
+            Place::Member(2),
+        ]) {
             let (value, scaled) = (self.read(place, index), self.with_constant(Op::IMul, sum, 31));
             sum = self.op(Op::IAdd, Sort::Uint, &[scaled, value]);
         }

@@ -32,6 +32,7 @@ impl Lowering<'_> {
                 let index = self.expr(&stmt.args[1]);
                 self.write(place, index, first);
             }
+            Step::Scatter(stores) => self.scatter(first, stmt, stores),
             Step::CopyAggregate => self.copy_aggregate(first),
             Step::If | Step::JoinBeforeMerge => {
                 let [yes, no, merge] = self.branch(first);
@@ -95,6 +96,24 @@ impl Lowering<'_> {
             vec![Operand::IdRef(changed), Operand::LiteralBit32(2)],
         );
         self.effect(Op::Store, &[self.locals.array, array]);
+    }
+
+    fn scatter(&mut self, value: u32, stmt: &Stmt, stores: u32) {
+        let row = self.expr(&stmt.args[1]);
+        if stores >> WIDTH == 1 {
+            let (ty, masked) = (self.ty(Sort::Vector), self.with_constant(Op::BitwiseAnd, row, WIDTH - 1));
+            let ty = self.builder.type_pointer(None, StorageClass::Function, ty);
+            let pointer = self.emit(Op::AccessChain, ty, ids(&[self.locals.grid, masked]));
+            let whole = self.op(Op::CompositeConstruct, Sort::Vector, &[value, row, row, value]);
+            self.effect(Op::Store, &[pointer, whole]);
+        }
+        for component in (0..WIDTH).filter(|component| stores >> component & 1 == 1) {
+            if (stores % (1 << WIDTH)) >> component == 1 {
+                self.body(&stmt.bodies[0]);
+            }
+            let own = self.with_constant(Op::IAdd, value, component + 1);
+            self.write(Place::Cell(component), row, own);
+        }
     }
 
     fn set_then_use(&mut self, condition: u32, stmt: &Stmt, place: Place) {
