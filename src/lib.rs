@@ -19,17 +19,18 @@ mod binary;
 mod cli;
 mod emit;
 mod error;
+mod guard;
 mod ir;
 mod load;
 mod options;
+mod output;
 mod passes;
 mod pipeline;
+mod prepared;
 mod remark;
 mod specialization;
 #[cfg(feature = "verify")]
 mod verify;
-
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use analyze::{Analysis, AnalysisOptions, Cause, Finding, Lint, LintKind, analyze, draw_divergence};
 pub use binary::words_from_bytes;
@@ -37,38 +38,12 @@ pub use binary::words_from_bytes;
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use error::Error;
+use guard::guarded;
 pub use options::{Assumption, Goal, Options, Pass, UnknownName};
+pub use output::Output;
+pub use prepared::Prepared;
 pub use remark::{Position, Remark};
-pub use specialization::{Prepared, Specialization};
-
-/// What [`optimize`] returns.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Output {
-    /// The module, in the byte order of the input.
-    pub words: Vec<u32>,
-    /// Set if `words` is the input unchanged, to the [`Error::Unsupported`] that says why.
-    pub passed_through: Option<Error>,
-    /// How often each pass applied, for those that did.
-    pub changes: Vec<(Pass, u32)>,
-    /// What the wave-aware passes did and what stopped them, if [`Options::remarks`] is set.
-    pub remarks: Vec<Remark>,
-    /// The specializations and new defaults that name no constant of this module.
-    pub unmatched: Vec<Specialization>,
-}
-
-impl Output {
-    fn plain(words: Vec<u32>) -> Self {
-        Self { words, passed_through: None, changes: Vec::new(), remarks: Vec::new(), unmatched: Vec::new() }
-    }
-
-    fn in_order_of(mut self, is_byte_swapped: bool) -> Self {
-        if is_byte_swapped {
-            self.words.iter_mut().for_each(|word| *word = word.swap_bytes());
-        }
-        self
-    }
-}
+pub use specialization::Specialization;
 
 /// Optimizes a SPIR-V module.
 ///
@@ -104,24 +79,4 @@ pub fn print_ir(words: &[u32], options: &Options) -> Result<String, Error> {
 #[cfg(feature = "verify")]
 fn check_readable(words: &[u32]) -> Result<(), Error> {
     guarded(words, |words| load::load(words).map(drop))
-}
-
-/// The passes recurse over nested constructs, and no level takes fewer than 6 words of input.
-fn stack_for(words: usize) -> usize {
-    const BASE: usize = 256 << 10;
-    const PER_LEVEL: usize = if cfg!(debug_assertions) { 16 << 10 } else { 3 << 10 };
-    BASE + (words / 6).min(load::MAX_NESTING * 2) * PER_LEVEL
-}
-
-/// Runs `work` on the words in native order, with enough stack, and turns a panic into an error.
-fn guarded<T>(words: &[u32], work: impl FnOnce(&[u32]) -> Result<T, Error>) -> Result<T, Error> {
-    let stack = stack_for(words.len());
-    let work = || stacker::maybe_grow(stack, stack, || work(&binary::in_native_order(words)));
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let message = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or_else(|| panic.downcast_ref::<&str>().copied());
-        Err(Error::internal(message.unwrap_or("a panic")))
-    })
 }

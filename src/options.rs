@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Specialization;
+use crate::specialization::Specialization;
 
 /// How to optimize. The default is `wavewise -O`.
 ///

@@ -150,12 +150,14 @@ fn what_fuzzing_found_is_malformed() {
         ("OpExecutionMode %one OriginUpperLeft", ""),
         ("", "%local = OpVariable %longPointer Function\n%part = OpAccessChain %pointer %local %local"),
         ("", "%sum = OpFAdd %float %one %main"),
+        ("", "%note = OpExtInst %float %notes 1\n%sum = OpFAdd %float %one %note"),
         ("", "%none = OpVectorShuffle %pair %odd %odd"),
         ("", "%sum = OpFAdd %float %one %one\n%local = OpVariable %pointer Function %sum"),
     ];
     for (decoration, code) in cases {
         let text = format!(
-            "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"\n{decoration}
+            "OpCapability Shader\n%notes = OpExtInstImport \"NonSemantic.Notes\"
+            OpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"\n{decoration}
             %void = OpTypeVoid\n%signature = OpTypeFunction %void\n%float = OpTypeFloat 32\n%one = OpConstant %float 1
             %pair = OpTypeVector %float 2\n%long = OpTypeVector %float 99\n%odd = OpUndef %long
             %pointer = OpTypePointer Function %float\n%longPointer = OpTypePointer Function %long

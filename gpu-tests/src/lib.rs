@@ -13,6 +13,14 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use wavewise_testkit::{source, tools};
 
+/// Measures a wavewise command on modules.
+#[derive(clap::Parser)]
+pub struct ModuleArgs {
+    /// The wavewise command
+    pub program: PathBuf,
+    pub modules: Vec<PathBuf>,
+}
+
 /// A folder of modules, and how to verify them.
 pub struct Bench {
     program: PathBuf,

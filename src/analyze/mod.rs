@@ -9,6 +9,7 @@ use std::str::FromStr;
 
 use crate::analysis::{Divergence, Purpose, Varies};
 use crate::error::Error;
+use crate::guard::guarded;
 use crate::ir::{Function, Id, IdMap, Module, Program};
 use crate::options::{Assumption, Options, UnknownName, named};
 use crate::passes::inline::{self, Choice};
@@ -139,7 +140,7 @@ fn with_subject<T>(
     report: impl FnOnce(&Subject) -> T,
 ) -> Result<T, Error> {
     let defaults = Options::default();
-    crate::guarded(words, |words| {
+    guarded(words, |words| {
         let mut pipeline = Pipeline::new(words, crate::load::load(words)?, &defaults)?;
         let variables = findings::find_variables(&pipeline.program);
         let (mut choices, mut budget) =

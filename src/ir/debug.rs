@@ -58,7 +58,9 @@ impl Module {
 
     /// Creates an instruction of the same debug set as `sibling`, without placing it.
     pub fn add_debug(&mut self, sibling: Id, op: DebugOp, operands: &[Id]) -> Id {
-        let inst = super::Inst::new(Op::ExtInst, self[sibling].ty).interleaved(0b10).flagged(Flags::DEBUG);
+        let inst = super::Inst::new(Op::ExtInst, self[sibling].ty)
+            .interleaved(0b10)
+            .flagged(self[sibling].flags & Flags::STRIPPABLE);
         let args: super::Ids =
             std::iter::once(self.arg(sibling, 0)).chain(operands.iter().copied()).collect();
         self.add(inst, &args, &[op as u32])

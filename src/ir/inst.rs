@@ -134,10 +134,15 @@ bitflags::bitflags! {
         const HAS_ADDRESS = 1 << 16;
         /// The head of an `If` whose condition all lanes of a subgroup agree on.
         const UNIFORM = 1 << 17;
+        /// A NonSemantic instruction set, or one of its instructions.
+        const NON_SEMANTIC = 1 << 18;
     }
 }
 
 impl Flags {
+    /// What may be stripped, so that no code may depend on it.
+    pub const STRIPPABLE: Self = Self::DEBUG.union(Self::NON_SEMANTIC);
+
     pub const ANY_DECORATION: Self = Self::from_bits_retain((1 << Self::DECORATIONS.len()) - 1);
 
     /// The decorations that are stored as a flag and nowhere else. They take the lowest bits.

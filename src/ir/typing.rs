@@ -15,10 +15,10 @@ pub fn require(holds: bool, rule: &'static str) -> Rule {
 pub fn check_operand(user: &Inst, operand: &Inst) -> Rule {
     if operand.op == Op::Function {
         require(user.may_name_function(), "a function cannot be an operand of this instruction")
-    } else if operand.is(Flags::DEBUG) && operand.op != Op::ExtInstImport {
-        let is_extended =
-            matches!(user.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && user.glsl.is_none();
-        require(is_extended, "debug information cannot be an operand of code")
+    } else if operand.is(Flags::STRIPPABLE) {
+        let may_use =
+            user.is(Flags::NON_SEMANTIC) || user.is(Flags::DEBUG) && !operand.is(Flags::NON_SEMANTIC);
+        require(may_use, "debug or non-semantic information cannot be an operand of code")
     } else {
         Ok(())
     }

@@ -8,7 +8,7 @@ use spirv::Op;
 use super::Source;
 use super::places::Places;
 use crate::error::Result;
-use crate::ir::{DebugOp, Flags, Function, Id, Module, Selector};
+use crate::ir::{DebugOp, Flags, Function, Id, Module, Selector, check_operand};
 
 pub struct Block {
     pub label: Id,
@@ -172,6 +172,12 @@ impl Reader<'_> {
             let cause = "an extended instruction that describes the module refers to a function's value";
             return Err(crate::Error::unsupported(self.source.offset(id), cause));
         }
+        let module = &*self.module;
+        module
+            .args(id)
+            .iter()
+            .try_for_each(|&arg| check_operand(&module[id], &module[arg]))
+            .map_err(|rule| self.source.malformed(id, rule))?;
         self.module.declare(id);
         Ok(())
     }

@@ -158,7 +158,7 @@ impl Decoder<'_> {
                         format!("extended instruction {number} is not one we know"),
                     )
                 };
-                inst.flags |= self.module[*import].flags & Flags::DEBUG;
+                inst.flags |= self.module[*import].flags & Flags::STRIPPABLE;
                 match set {
                     Set::Glsl => {
                         let grammar = binary::glsl_operands(number).ok_or_else(unknown)?;
@@ -217,6 +217,7 @@ impl Decoder<'_> {
             self.module.glsl_import = id;
         }
         self.module[id].flags.set(Flags::DEBUG, DEBUG_SETS.iter().any(|set| name.starts_with(set)));
+        self.module[id].flags.set(Flags::NON_SEMANTIC, matches!(set, Set::NonSemantic));
         self.sets.push((id, set));
         Ok(())
     }

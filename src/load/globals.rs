@@ -102,7 +102,7 @@ pub fn check_references(source: &Source, module: &Module) -> Result<()> {
         }
         if module.args(id)[1..]
             .iter()
-            .any(|&arg| module[arg].op == Op::Function || module[arg].is(Flags::DEBUG))
+            .any(|&arg| module[arg].op == Op::Function || module[arg].is(Flags::STRIPPABLE))
         {
             return Err(source.malformed(id, "an interface or a mode must name variables or constants"));
         }

@@ -10,6 +10,7 @@ pub mod legalize;
 pub mod no_undef;
 pub mod parameters;
 pub mod promote;
+mod prospect;
 mod rules;
 pub mod select_to_phi;
 pub mod simplify;
@@ -26,19 +27,4 @@ mod values;
 pub mod wave;
 
 pub use context::Context;
-
-/// What another round of passes is likely to gain, after one that has changed a function.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Prospect {
-    #[default]
-    Nothing,
-    /// An instruction here and there.
-    Slight,
-    Good,
-}
-
-impl Prospect {
-    pub fn raise(&mut self, to: Self) {
-        *self = to.max(*self);
-    }
-}
+pub use prospect::Prospect;

@@ -9,13 +9,12 @@
 
 use spirv::Op;
 
-use super::Context;
 use super::fold::Trip;
+use super::{Context, Prospect};
 use crate::ir::{Construct, Flags, Function, IdMap, Kind, Module, Node, Region};
 use crate::options::Pass;
 
-/// Returns whether anything changed.
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Prospect {
     let mut has_changed = false;
     function.body.for_each_region_mut(&mut |region| {
         for construct in region.constructs_mut().filter(|construct| construct.kind == Kind::Loop) {
@@ -25,7 +24,7 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
     if has_changed {
         module.resolve_all(&function.body);
     }
-    has_changed
+    Prospect::good_if(has_changed)
 }
 
 fn convert(module: &mut Module, context: &Context, construct: &mut Construct) -> Option<()> {

@@ -8,13 +8,20 @@ pub fn run(program: &mut Program) {
     module.processes.clear();
     module.sources =
         module.sources.iter().copied().filter(|&id| module[id].op == spirv::Op::String).collect();
-    module.globals = module.globals.iter().copied().filter(|&id| !module[id].is(Flags::DEBUG)).collect();
-    if module.imports.iter().any(|&import| module[import].is(Flags::DEBUG)) {
-        for function in &mut program.functions {
-            function.debug_definition = Id::NONE;
-            function
-                .body
-                .for_each_region_mut(&mut |region| region.nodes.retain(|node| !node.is_debug(module)));
+    if !module.imports.iter().any(|&import| module[import].is(Flags::DEBUG)) {
+        return;
+    }
+    // Another set's remarks about debug information go with it.
+    for id in module.ids() {
+        if module[id].is(Flags::NON_SEMANTIC)
+            && module.args(id).iter().any(|&arg| module[arg].is(Flags::DEBUG))
+        {
+            module[id].flags |= Flags::DEBUG;
         }
+    }
+    module.globals = module.globals.iter().copied().filter(|&id| !module[id].is(Flags::DEBUG)).collect();
+    for function in &mut program.functions {
+        function.debug_definition = Id::NONE;
+        function.body.for_each_region_mut(&mut |region| region.nodes.retain(|node| !node.is_debug(module)));
     }
 }

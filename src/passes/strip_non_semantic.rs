@@ -3,7 +3,7 @@
 use spirv::{Decoration, Op};
 
 use crate::binary;
-use crate::ir::{Id, Module, Node, Program};
+use crate::ir::{Flags, Id, Module, Node, Program};
 
 const EXTENSIONS: [&str; 3] =
     ["SPV_KHR_non_semantic_info", "SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type"];
@@ -13,10 +13,8 @@ const DECORATIONS: [Decoration; 3] =
 pub fn run(program: &mut Program) {
     let module = &mut program.module;
     let name = |module: &Module, id| binary::string(module.literals(id));
-    let (sets, kept): (Vec<Id>, Vec<Id>) =
-        module.imports.iter().partition(|&&id| name(module, id).starts_with("NonSemantic."));
-    let is_kept = |module: &Module, id: Id| module.args(id).first().is_none_or(|set| !sets.contains(set));
-    module.imports = kept;
+    let is_kept = |module: &Module, id: Id| !module[id].is(Flags::NON_SEMANTIC);
+    module.imports = module.imports.iter().copied().filter(|&id| is_kept(module, id)).collect();
     module.globals = module.globals.iter().copied().filter(|&id| is_kept(module, id)).collect();
     module.forget_markers(|module, marker| !is_kept(module, marker));
     for function in &mut program.functions {

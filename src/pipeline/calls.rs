@@ -8,15 +8,13 @@ use crate::options::Pass;
 use crate::passes::inline::{self, Choice};
 use crate::passes::parameters::{self, Passing};
 
-type Optimize<'a> = fn(&mut Pipeline<'a>, usize) -> Result<()>;
-
 /// What has become of each function that has been optimized.
 struct Callees {
     choices: Vec<Choice>,
     signatures: Vec<Vec<Passing>>,
 }
 
-impl<'a> Pipeline<'a> {
+impl Pipeline<'_> {
     /// Returns whether any call was inlined.
     pub fn inline_into(&mut self, caller: usize, choices: &[Choice]) -> Result<bool> {
         let Program { module, functions } = &mut self.program;
@@ -55,7 +53,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Optimizes callees before their callers, and entry points last. Returns whether there was work.
-    pub(super) fn optimize_callees_first(&mut self, optimize: Optimize<'a>) -> Result<bool> {
+    pub(super) fn optimize_callees_first(&mut self) -> Result<bool> {
         if self.graph.callees_first.iter().all(|&function| self.is_settled[function]) {
             return Ok(false);
         }
@@ -65,7 +63,7 @@ impl<'a> Pipeline<'a> {
             self.graph.callees_first.iter().partition(|&&it| self.graph.functions[it].is_only_entered);
         for &function in &called {
             self.update_calls(function, &callees)?;
-            self.optimize_callee(function, optimize, &mut callees)?;
+            self.optimize_callee(function, &mut callees)?;
         }
         entries.iter().try_for_each(|&entry| self.update_calls(entry, &callees))?;
         if callees.choices.contains(&Choice::Copy) {
@@ -74,7 +72,7 @@ impl<'a> Pipeline<'a> {
         self.find_local_privates();
         for entry in entries {
             if !std::mem::replace(&mut self.is_settled[entry], true) {
-                optimize(self, entry)?;
+                self.optimize_function(entry)?;
             }
         }
         self.context.privates = None;
@@ -95,12 +93,7 @@ impl<'a> Pipeline<'a> {
             Some(PrivateUses::new(&self.program.module, called.map(|(function, _)| function)));
     }
 
-    fn optimize_callee(
-        &mut self,
-        position: usize,
-        optimize: Optimize<'a>,
-        callees: &mut Callees,
-    ) -> Result<()> {
+    fn optimize_callee(&mut self, position: usize, callees: &mut Callees) -> Result<()> {
         let (calls, function) = (&self.graph.functions[position], &mut self.program.functions[position]);
         let (sites, may_narrow) = (calls.sites, self.context.runs(Pass::DeadParameters) && !calls.is_root);
         let mut passing = vec![Passing::AsBefore; function.params.len()];
@@ -108,7 +101,7 @@ impl<'a> Pipeline<'a> {
             passing = parameters::take_values(&mut self.program.module, function);
         }
         if !std::mem::replace(&mut self.is_settled[position], true) || passing.contains(&Passing::ByValue) {
-            optimize(self, position)?;
+            self.optimize_function(position)?;
         }
         if may_narrow {
             self.run("parameters", position, |module, function, _| {

@@ -6,8 +6,10 @@ use crate::analysis::CallGraph;
 use crate::error::{Error, Result};
 use crate::ir::{self, Function, Module, Program};
 use crate::options::{Options, Pass};
+use crate::output::Output;
 use crate::passes::Context;
-use crate::{Output, Specialization, emit, load};
+use crate::specialization::Specialization;
+use crate::{emit, load};
 
 /// Functions are named by their position in the program.
 pub struct Pipeline<'a> {
@@ -68,6 +70,12 @@ impl<'a> Pipeline<'a> {
         run: fn(&mut Module, &mut Function, &Context) -> T,
     ) -> Result<T> {
         if self.context.runs(pass) { self.run(pass.name(), function, run) } else { Ok(T::default()) }
+    }
+
+    pub(super) fn run_when(&mut self, is_wanted: bool, pass: fn(&mut Program)) {
+        if is_wanted {
+            pass(&mut self.program);
+        }
     }
 
     /// The functions that run only as entry points, and only of this stage.

@@ -1,22 +1,14 @@
 //! Tests the divergence analysis against a device, on any modules.
-
-use std::path::PathBuf;
+//!
+//! Runs each module with a vote after every value that wavewise calls uniform.
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use wavewise_gpu_tests::{Bench, votes};
+use wavewise_gpu_tests::{Bench, ModuleArgs, votes};
 use wavewise_testkit::tools;
 
-/// Runs each module with a vote after every value that wavewise calls uniform.
-#[derive(Parser)]
-struct Args {
-    /// The wavewise command
-    program: PathBuf,
-    modules: Vec<PathBuf>,
-}
-
 fn main() -> Result<()> {
-    let args = Args::parse();
+    let args = ModuleArgs::parse();
     let (bench, mut counts) = (Bench::new(args.program.canonicalize()?)?, Vec::new());
     for path in &args.modules {
         let words = tools::read_words(path)?;

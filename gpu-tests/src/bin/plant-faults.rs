@@ -1,23 +1,15 @@
 //! Measures the share of planted faults that `wavewise verify` catches.
-
-use std::path::PathBuf;
+//!
+//! Plants one fault of each kind in the optimized form of each module, where no dead code is left.
 
 use anyhow::Result;
 use clap::Parser;
-use wavewise_gpu_tests::Bench;
 use wavewise_gpu_tests::faults::{self, Fault};
+use wavewise_gpu_tests::{Bench, ModuleArgs};
 use wavewise_testkit::tools;
 
-/// Plants one fault of each kind in the optimized form of each module, where no dead code is left.
-#[derive(Parser)]
-struct Args {
-    /// The wavewise command
-    program: PathBuf,
-    modules: Vec<PathBuf>,
-}
-
 fn main() -> Result<()> {
-    let args = Args::parse();
+    let args = ModuleArgs::parse();
     let (mut all_caught, mut all_judged) = (0, 0);
     for fault in Fault::ALL {
         let (bench, mut planted) = (Bench::new(args.program.canonicalize()?)?, 0);

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::binary;
-use crate::ir::{DebugOp, Id, Location, Module, Place, Region};
+use crate::ir::{DebugOp, Flags, Id, Location, Module, Place, Region};
 
 pub fn mark_inlined(module: &mut Module, body: &Region, call: Location) {
     let place = module.place(call);
@@ -32,7 +31,7 @@ fn call_site(module: &mut Module, place: Place) -> Id {
     let scopes = module.owned_args(place.scope);
     let site = module.add_debug(place.scope, DebugOp::DebugInlinedAt, &scopes[1..]);
     // The newer set has constants where the older ones have literals.
-    if binary::string(module.literals(scopes[0])).starts_with("NonSemantic.") {
+    if module[site].is(Flags::NON_SEMANTIC) {
         let line = module.u32_constant(line);
         module.set_args(site, &[&[scopes[0], line], &scopes[1..]].concat());
     } else {

@@ -53,7 +53,7 @@ fn promote(module: &mut Module, function: &mut Function, context: &Context, scop
     let survey = Survey::new(module, context, scope, function);
     let has_work = survey.variables.iter().any(|variable| survey.changes(variable));
     let outcome = Outcome {
-        prospect: if has_work { Prospect::Good } else { Prospect::Nothing },
+        prospect: Prospect::good_if(has_work),
         has_leftovers: survey.parts.iter().any(|part| part.stays_in_memory),
     };
     if !has_work {

@@ -12,7 +12,7 @@ mod trips;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{LoopControl, Op};
 
-use super::{Context, spill};
+use super::{Context, Prospect, spill};
 use crate::ir::{Cloner, Construct, Function, Id, IdMap, Ids, Kind, Module, Node, Region};
 use crate::options::{Goal, Pass};
 use trips::Trips;
@@ -28,8 +28,8 @@ const HINT_ALLOWANCE: usize = 8192;
 /// Nested hinted loops multiply, so growth stops when the function is this large.
 const MAX_FUNCTION_SIZE: usize = 200_000;
 
-/// Returns whether any loop was unrolled. Variables may be left that need promoting.
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+/// If the prospect is good, variables may be left that need promoting.
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Prospect {
     let mut planner = Planner {
         module,
         context,
@@ -40,7 +40,7 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
     planner.region(&function.body);
     let Planner { mut plans, with_early_exits, growth, .. } = planner;
     if plans.is_empty() || growth > 0 && growth + function.body.size(module) > MAX_FUNCTION_SIZE {
-        return false;
+        return Prospect::Nothing;
     }
     if !with_early_exits.is_empty() && !spill::run(module, function, &with_early_exits) {
         plans.retain(|head, _| !with_early_exits.contains(head));
@@ -54,7 +54,7 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
         }
     });
     module.resolve_all(&function.body);
-    !plans.is_empty()
+    Prospect::good_if(!plans.is_empty())
 }
 
 /// Whether the loop soon ends, whatever values it works on.

@@ -15,7 +15,7 @@ use crate::passes::{Context, unroll};
 
 const EXTENSION: &str = "SPV_EXT_demote_to_helper_invocation";
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
     let mut converter = Converter { module, context, hazard: Id::NONE, has_changed: false };
     converter.region(&mut function.body, false);
     let mut has_changed = converter.has_changed;
@@ -34,7 +34,6 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
     if has_changed {
         declare_capability(module);
     }
-    has_changed
 }
 
 fn killing_arm(module: &Module, construct: &Construct) -> Option<usize> {
