@@ -14,7 +14,7 @@ jobs:
       - run: rustup update stable
       - run: cargo build --locked --no-default-features
       - run: cargo run --locked -- shaders/tonemap.frag.spv -o target/tonemap.spv
-      - run: cargo test --locked --test cli optimize::
+      - run: "cargo test --locked --test cli optimize::"
 
   test:
     runs-on: ubuntu-latest
