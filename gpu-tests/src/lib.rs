@@ -69,14 +69,17 @@ impl Bench {
             .env("MESA_SHADER_CACHE_DISABLE", "true");
         // Workgroups then run in one order, so a test that passes once always does.
         command.env("LP_NUM_THREADS", "0");
+        // With AVX-512, LLVM aborts on some valid shaders at a subgroup size of 4.
+        command.env("GALLIUM_OVERRIDE_CPU_CAPS", "avx");
         Ok(command)
     }
 
     /// The exit code and the JSON rows of `wavewise verify`.
     pub fn verify(&self, arguments: &str) -> Result<(i32, Vec<Value>)> {
         let output = self.command(&format!("verify --json {arguments}"))?.output()?;
-        let report: Value = serde_json::from_slice(&output.stdout)
-            .with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
+        // A failing test then shows what the driver said.
+        eprint!("{}", String::from_utf8_lossy(&output.stderr));
+        let report: Value = serde_json::from_slice(&output.stdout).context("verify gave no report")?;
         Ok((
             output.status.code().context("verify was killed")?,
             report["modules"].as_array().context("no modules")?.clone(),
