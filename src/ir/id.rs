@@ -49,6 +49,8 @@ const NO_PAGE: u32 = u32::MAX;
 #[derive(Clone, Default)]
 pub struct IdMap<T> {
     front: Vec<T>,
+    /// Where each page of `starts` starts. One level alone would grow with the module, for every function.
+    directory: SmallVec<[u32; 4]>,
     /// Where each page starts in `slots`.
     starts: Vec<u32>,
     slots: Vec<T>,
@@ -64,8 +66,14 @@ impl<T> IdMap<T> {
     /// Beyond the slots if the id has no page.
     #[inline(always)]
     fn position(&self, id: Id) -> usize {
-        *self.starts.get(id.index() / PAGE).unwrap_or(&NO_PAGE) as usize | (id.index() % PAGE)
+        find(&self.starts, find(&self.directory, id.index() / PAGE / PAGE, id.index() / PAGE), id.index())
     }
+}
+
+/// The place of `index` in the page that `starts[page]` names.
+#[inline(always)]
+fn find(starts: &[u32], page: usize, index: usize) -> usize {
+    *starts.get(page).unwrap_or(&NO_PAGE) as usize | (index % PAGE)
 }
 
 impl<T: Copy + Default> IdMap<T> {
@@ -84,10 +92,12 @@ impl<T: Copy> IdMap<T> {
     #[cold]
     fn add_page(&mut self, id: Id) -> &mut T {
         let (page, start) = (id.index() / PAGE, self.slots.len());
-        if page >= self.starts.len() {
-            self.starts.resize((page + 16).next_power_of_two(), NO_PAGE);
+        self.directory.resize(self.directory.len().max(page / PAGE + 1), NO_PAGE);
+        if self.directory[page / PAGE] == NO_PAGE {
+            self.directory[page / PAGE] = self.starts.len() as u32;
+            self.starts.extend_from_slice(&[NO_PAGE; PAGE]);
         }
-        self.starts[page] = start as u32;
+        self.starts[find(&self.directory, page / PAGE, page)] = start as u32;
         if self.slots.capacity() == start {
             self.slots.reserve_exact((start * 2).max(4 * PAGE));
         }
@@ -139,5 +149,21 @@ impl IdLists {
             (value, link) = self.links[link.checked_sub(1)? as usize];
             Some(value)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scattered_ids_keep_their_values_in_little_memory() {
+        let ids = [1 << 26, 3, 200, 16_383, 16_384, 5_000_001, 201];
+        let mut map = IdMap::<u32>::new(Extent(100));
+        ids.iter().for_each(|&id| map[Id(id)] = id);
+        for id in ids.iter().flat_map(|&id| [id, id + 1, id + 128, id + 16_384]) {
+            assert_eq!(map[Id(id)], if ids.contains(&id) { id } else { 0 });
+        }
+        assert!(map.directory.len() + map.starts.len() + map.slots.len() < 8192);
     }
 }
