@@ -62,6 +62,7 @@ impl Module {
 
     #[inline(always)]
     pub fn annotate_with(&mut self, target: Id, op: Op, operands: Span) {
+        self.has_annotation_operands |= operands.ids != 0;
         self.annotations.push(Annotation { op, operands, next: self[target].annotations });
         self[target].annotations = AnnotationList(self.annotations.len() as u32);
     }
@@ -74,6 +75,11 @@ impl Module {
             list = next;
             Some(AnnotationView { op, literals: self.span_literals(operands), ids: self.span_ids(operands) })
         })
+    }
+
+    /// Whether any annotation refers to an id other than its target.
+    pub fn has_annotation_operands(&self) -> bool {
+        self.has_annotation_operands
     }
 
     /// Whether the target itself, not one of its members, has the decoration.

@@ -58,6 +58,7 @@ pub struct Module {
     has_replacements: bool,
     pub(super) pool: Vec<u32>,
     pub(super) annotations: Vec<Annotation>,
+    pub(super) has_annotation_operands: bool,
     pub(super) places: Vec<Place>,
     interned: HashTable<(u64, Id)>,
 }

@@ -119,7 +119,7 @@ impl Marker<'_> {
             .iter()
             .filter(|&&arg| !is_weak || !is_code(module, arg))
             .for_each(|&arg| self.need(arg));
-        if !inst.annotations.is_empty() {
+        if module.has_annotation_operands() {
             module
                 .annotations(id)
                 .flat_map(|note| note.ids)

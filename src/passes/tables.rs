@@ -49,11 +49,14 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
 /// The variables that are given one constant as a whole, and otherwise only read.
 fn find(module: &Module, function: &Function) -> FxHashMap<Id, Id> {
     let (mut constants, mut is_worth_a_look) = (FxHashMap::default(), false);
+    let is_table = |&value: &Id| module.is_constant(value) && module[module[value].ty].op == Op::TypeArray;
+    // Whichever list is shorter is searched first.
+    if module.globals.len() < function.size_hint && !module.globals.iter().any(is_table) {
+        return constants;
+    }
     function.body.for_each_inst(&mut |id| {
-        is_worth_a_look |= matches!(module[id].op, Op::Store | Op::Variable)
-            && module.args(id).last().is_some_and(|&value| {
-                module.is_constant(value) && module[module[value].ty].op == Op::TypeArray
-            })
+        is_worth_a_look |=
+            matches!(module[id].op, Op::Store | Op::Variable) && module.args(id).last().is_some_and(is_table)
     });
     if !is_worth_a_look {
         return constants;

@@ -51,7 +51,10 @@ impl Pipeline<'_> {
 
     pub(super) fn optimize_subgroups(&mut self) -> Result<()> {
         let is_wanted = self.context.runs(Pass::FoldSubgroup) || self.context.runs(Pass::SubgroupCse);
-        let mut pending = if is_wanted { self.graph.callees_first.clone() } else { Vec::new() };
+        if !is_wanted || !subgroup::may_have_work(&self.program.module) {
+            return Ok(());
+        }
+        let mut pending = self.graph.callees_first.clone();
         for _ in 0..SUBGROUP_ROUNDS {
             pending.retain(|&function| {
                 subgroup::has_work(&self.program.module, &self.program.functions[function])

@@ -37,6 +37,17 @@ fn might_flatten(module: &Module, construct: &Construct) -> bool {
     }) && construct.regions.iter().all(|arm| arm.constructs().count() <= 1)
 }
 
+/// Each operation needs one of these capabilities. Most modules have none, and so need no search.
+#[rustfmt::skip]
+pub fn may_have_work(module: &Module) -> bool {
+    use spirv::Capability::*;
+    module.capabilities.iter().any(|it| {
+        (GroupNonUniform..=GroupNonUniformQuad).contains(it)
+            || matches!(it, GroupNonUniformPartitionedEXT | GroupNonUniformRotateKHR | QuadControlKHR
+                | SubgroupBallotKHR | SubgroupVoteKHR | DemoteToHelperInvocation)
+    })
+}
+
 pub fn has_work(module: &Module, function: &Function) -> bool {
     let mut found = false;
     function.body.for_each_inst(&mut |id| found |= is_subgroup_operation(module, id));
