@@ -77,6 +77,10 @@ impl History {
         self.contents[self.positions[pointer] as usize]
     }
 
+    pub fn forget(&mut self, pointer: Id) {
+        self.positions[pointer] = 0;
+    }
+
     pub fn now(&self) -> Time {
         self.now
     }

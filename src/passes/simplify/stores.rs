@@ -28,7 +28,7 @@ impl Simplifier<'_> {
             }
             if let Some(earlier) = self.history.unseen_store(pointer, memory) {
                 self.context.count(Pass::DeadStores);
-                self.module.erase(earlier);
+                self.remove_store(earlier);
             }
         }
         if is_ordinary
@@ -60,7 +60,7 @@ impl Simplifier<'_> {
         let whole =
             if chain.len() == 1 { Some(chain[0]) } else { self.values.find_chain(self.module, op, &chain) };
         let vector = if let Some((earlier, old)) = whole.and_then(|whole| self.mergeable(whole, memory)) {
-            self.module.erase(earlier);
+            self.remove_store(earlier);
             self.add(store, Op::CompositeInsert, ty, &[value, old], &[lane])
         } else {
             let (mut earlier, mut components) = (Ids::new(), Ids::new());
@@ -71,7 +71,7 @@ impl Simplifier<'_> {
                 earlier.push(store);
                 components.push(component);
             }
-            earlier.into_iter().for_each(|store| self.module.erase(store));
+            earlier.into_iter().for_each(|store| self.remove_store(store));
             components.insert(lane as usize, value);
             self.add(store, Op::CompositeConstruct, ty, &components, &[])
         };
@@ -88,8 +88,12 @@ impl Simplifier<'_> {
 
     /// A store to `pointer` that nothing has read or overwritten, and its value.
     fn mergeable(&self, pointer: Id, memory: Memory) -> Option<(Id, Id)> {
-        let store =
-            self.history.unseen_store(pointer, memory).filter(|&store| self.module[store].op == Op::Store)?;
-        Some((store, self.content(pointer, pointer, memory)?.value))
+        Some((self.history.unseen_store(pointer, memory)?, self.content(pointer, pointer, memory)?.value))
+    }
+
+    /// Its value is forgotten too, or the store that takes its place could seem to change nothing.
+    fn remove_store(&mut self, store: Id) {
+        self.history.forget(self.module.arg(store, 0));
+        self.module.erase(store);
     }
 }

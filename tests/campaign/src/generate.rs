@@ -230,9 +230,11 @@ impl Generator {
             35..=39 => self.looped(scope),
             40 => stmt(Step::TightLoop(self.place()), vec![uint(self), uint(self)], vec![]),
             42..=43 => {
-                let stores = if self.chance(40) { 0b1111 } else { self.rng.u32(1..32) };
+                let stores = if self.chance(40) { 0b1111 } else { self.rng.u32(1..48) };
+                // In the order in which they run, since a call may end invocations.
+                let args = vec![uint(self), uint(self)];
                 let body = if self.chance(50) { self.body(scope) } else { Vec::new() };
-                stmt(Step::Scatter(stores), vec![uint(self), uint(self)], vec![body])
+                stmt(Step::Scatter(stores), args, vec![body])
             }
             41 => stmt(
                 Step::SetThenUse(self.place()),

@@ -89,8 +89,8 @@ pub struct Stmt {
 pub enum Step {
     /// The value, then the index.
     Assign(Place),
-    /// Writes to one of an array of vectors: the whole if bit 4 is set, and a component for each lower bit.
-    /// The body comes before the last store.
+    /// Writes to one of an array of vectors: the whole if bit 4 or 5 is set, and a component for each lower
+    /// bit. With bit 5 a component gets the value that it has. The body comes before the last store.
     Scatter(u32),
     /// Copies the struct, changes the copy's array, and copies that back.
     CopyAggregate,

@@ -100,18 +100,22 @@ impl Lowering<'_> {
 
     fn scatter(&mut self, value: u32, stmt: &Stmt, stores: u32) {
         let row = self.expr(&stmt.args[1]);
-        if stores >> WIDTH == 1 {
+        let parts = [value, row, row, value];
+        if stores >> WIDTH != 0 {
             let (ty, masked) = (self.ty(Sort::Vector), self.with_constant(Op::BitwiseAnd, row, WIDTH - 1));
             let ty = self.builder.type_pointer(None, StorageClass::Function, ty);
             let pointer = self.emit(Op::AccessChain, ty, ids(&[self.locals.grid, masked]));
-            let whole = self.op(Op::CompositeConstruct, Sort::Vector, &[value, row, row, value]);
+            let whole = self.op(Op::CompositeConstruct, Sort::Vector, &parts);
             self.effect(Op::Store, &[pointer, whole]);
         }
         for component in (0..WIDTH).filter(|component| stores >> component & 1 == 1) {
             if (stores % (1 << WIDTH)) >> component == 1 {
                 self.body(&stmt.bodies[0]);
             }
-            let own = self.with_constant(Op::IAdd, value, component + 1);
+            let own = match stores >> WIDTH {
+                2 => parts[component as usize],
+                _ => self.with_constant(Op::IAdd, value, component + 1),
+            };
             self.write(Place::Cell(component), row, own);
         }
     }
