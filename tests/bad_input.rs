@@ -153,6 +153,10 @@ fn what_fuzzing_found_is_malformed() {
         ("", "%note = OpExtInst %float %notes 1\n%sum = OpFAdd %float %one %note"),
         ("", "%none = OpVectorShuffle %pair %odd %odd"),
         ("", "%sum = OpFAdd %float %one %one\n%local = OpVariable %pointer Function %sum"),
+        ("", "%local = OpVariable %pointer Function\n%minus = OpFNegate %float %local"),
+        ("", "%local = OpVariable %pointer Function\n%minus = OpFNegate %long %local"),
+        ("", "%local = OpVariable %pointer Function\n%chosen = OpSelect %pointer %local %local %local"),
+        ("", "%minus = OpFNegate %pointer %one"),
     ];
     for (decoration, code) in cases {
         let text = format!(

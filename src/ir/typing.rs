@@ -99,7 +99,7 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
             require(module[type_of(condition)].op == Op::TypeBool, "a branch condition must be a boolean")
         }
         (_, operands) if Effects::of(inst).has(Traits::COMPONENTWISE) => {
-            require(components_agree(module, id, operands), "operands must have the result's component count")
+            require(components_agree(module, id, operands), "operands must have the result's components")
         }
         _ => Ok(()),
     }
@@ -186,7 +186,16 @@ fn shuffle_fits(module: &Module, shuffle: Id, a: Id, b: Id) -> bool {
 }
 
 fn components_agree(module: &Module, id: Id, operands: &[Id]) -> bool {
-    let Some((_, count)) = module.numeric_of(id) else { return true };
+    // Such as a cooperative matrix.
+    let is_unmodelled_number = |value: Id| {
+        module[module[value].ty].is(Flags::TYPE) && !module.is_plain(value) && !module.is_pointer(value)
+    };
+    let Some((_, count)) = module.numeric_of(id) else {
+        // A select may choose between values of any type.
+        let computed_on = if module[id].op == Op::Select { &operands[..1] } else { operands };
+        return (module[id].op == Op::Select || is_unmodelled_number(id))
+            && computed_on.iter().all(|&it| module.numeric_of(it).is_some() || is_unmodelled_number(it));
+    };
     let may_be_scalar = |position: usize| match module[id].op {
         Op::Select => {
             position == 0 && module.numeric_of(operands[0]).is_some_and(|it| it.0.number == Number::Bool)
@@ -197,7 +206,7 @@ fn components_agree(module: &Module, id: Id, operands: &[Id]) -> bool {
     };
     operands.iter().enumerate().all(|(position, &operand)| match module.numeric_of(operand) {
         Some((_, own)) => own == count || own == 1 && may_be_scalar(position),
-        None => module[module[operand].ty].is(Flags::TYPE) && !module.is_plain(operand),
+        None => is_unmodelled_number(operand),
     })
 }
 
