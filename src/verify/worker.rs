@@ -4,7 +4,7 @@
 //! driver may print to the same stream.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -18,6 +18,8 @@ use super::verdict::{Outcome, Verdict};
 /// The only argument of the child.
 pub const WORKER_ARGUMENT: &str = "--device-worker";
 const MARK: &str = "wavewise-worker:";
+/// It lasts until a shader reaches the driver.
+const FIRST_STEP: &str = "preparing";
 /// A short time-out is for shaders, not for loading a driver.
 const MIN_START_UP: Duration = Duration::from_secs(30);
 
@@ -73,9 +75,8 @@ struct Process {
 }
 
 impl Process {
-    fn start() -> Result<Self> {
-        let mut command = Command::new(std::env::current_exe()?);
-        let mut child = command.arg(WORKER_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    fn start(command: &mut Command) -> Result<Self> {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let lines = BufReader::new(child.stdout.take().context("the child has no output")?).split(b'\n');
         let (sender, replies) = mpsc::channel();
         std::thread::spawn(move || {
@@ -97,17 +98,27 @@ impl Drop for Process {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the device process crashed while {step} ({status})")]
+struct Crash {
+    step: String,
+    status: ExitStatus,
+}
+
 /// The parent's side. It starts a child when it has none.
 pub struct Worker {
     choice: DeviceChoice,
     /// For each compilation and each run.
     timeout: Duration,
+    command: Command,
     process: Option<Process>,
 }
 
 impl Worker {
     pub fn new(choice: DeviceChoice, timeout: Duration) -> Self {
-        Self { choice, timeout, process: None }
+        let mut command = Command::new(std::env::current_exe().unwrap_or_default());
+        command.arg(WORKER_ARGUMENT);
+        Self { choice, timeout, command, process: None }
     }
 
     pub fn list_adapters(&mut self) -> Result<Vec<String>> {
@@ -125,14 +136,26 @@ impl Worker {
         }
     }
 
+    /// Drivers that start together can crash each other, as Mesa's do when they make its first folder.
     fn ask(&mut self, request: &Request) -> Result<Reply> {
-        let mut process =
-            self.process.take().map_or_else(Process::start, Ok).context("cannot start the device process")?;
+        match self.ask_once(request) {
+            Err(error) if error.downcast_ref::<Crash>().is_some_and(|it| it.step == FIRST_STEP) => {
+                self.ask_once(request)
+            }
+            reply => reply,
+        }
+    }
+
+    fn ask_once(&mut self, request: &Request) -> Result<Reply> {
+        let mut process = match self.process.take() {
+            Some(process) => process,
+            None => Process::start(&mut self.command).context("cannot start the device process")?,
+        };
         let input = process.child.stdin.as_mut().context("the child has no input")?;
         input
             .write_all((serde_json::to_string(request)? + "\n").as_bytes())
             .context("the device process has ended")?;
-        let (mut step, mut limit) = ("preparing".to_owned(), self.timeout.max(MIN_START_UP));
+        let (mut step, mut limit) = (FIRST_STEP.to_owned(), self.timeout.max(MIN_START_UP));
         loop {
             match process.replies.recv_timeout(limit) {
                 Ok(Reply::Step(next)) => (step, limit) = (next, self.timeout),
@@ -143,10 +166,34 @@ impl Worker {
                 Err(RecvTimeoutError::Timeout) => {
                     bail!("timed out after {} s while {step}", limit.as_secs_f64())
                 }
-                Err(RecvTimeoutError::Disconnected) => {
-                    bail!("the device process crashed while {step} ({})", process.child.wait()?)
-                }
+                Err(RecvTimeoutError::Disconnected) => bail!(Crash { step, status: process.child.wait()? }),
             }
         }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    /// Asks a child that runs `first` when it is first started, and `later` after that.
+    fn ask_script(first: &str, later: &str) -> Result<Vec<String>> {
+        let folder = tempfile::tempdir()?;
+        let script = format!("read request; if mkdir started 2>/dev/null; then {first}; else {later}; fi");
+        let mut worker = Worker::new(DeviceChoice::default(), MIN_START_UP);
+        worker.command = Command::new("sh");
+        worker.command.args(["-c", &script]).current_dir(folder.path());
+        worker.list_adapters()
+    }
+
+    #[test]
+    fn only_a_crash_before_any_shader_is_tried_again_and_only_once() {
+        let answer = format!(r#"echo '{MARK}{{"Adapters":["one"]}}'"#);
+        assert_eq!(ask_script("exit 1", &answer).unwrap(), ["one"]);
+        let twice = ask_script("exit 1", "exit 2").unwrap_err().to_string();
+        assert_eq!(twice, "the device process crashed while preparing (exit status: 2)");
+        let in_a_shader = format!(r#"echo '{MARK}{{"Step":"running"}}'; exit 1"#);
+        let late = ask_script(&in_a_shader, &answer).unwrap_err().to_string();
+        assert_eq!(late, "the device process crashed while running (exit status: 1)");
     }
 }
