@@ -191,10 +191,12 @@ fn components_agree(module: &Module, id: Id, operands: &[Id]) -> bool {
         module[module[value].ty].is(Flags::TYPE) && !module.is_plain(value) && !module.is_pointer(value)
     };
     let Some((_, count)) = module.numeric_of(id) else {
-        // A select may choose between values of any type.
-        let computed_on = if module[id].op == Op::Select { &operands[..1] } else { operands };
-        return (module[id].op == Op::Select || is_unmodelled_number(id))
-            && computed_on.iter().all(|&it| module.numeric_of(it).is_some() || is_unmodelled_number(it));
+        let is_number = |value: Id| module.numeric_of(value).is_some() || is_unmodelled_number(value);
+        return match module[id].op {
+            // It may choose between values of any type.
+            Op::Select => is_number(operands[0]),
+            _ => is_unmodelled_number(id) && operands.iter().copied().all(is_number),
+        };
     };
     let may_be_scalar = |position: usize| match module[id].op {
         Op::Select => {
