@@ -19,6 +19,7 @@ mod binary;
 mod cli;
 mod emit;
 mod error;
+mod escape;
 mod guard;
 mod ir;
 mod load;
