@@ -3,8 +3,11 @@
 use std::fmt;
 
 use crate::Pass;
+use crate::escape::Escaped;
 
 /// A place in the shader's source, from `OpLine` or from debug information.
+///
+/// It displays as `FILE:LINE`, with any control characters escaped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -17,7 +20,7 @@ pub struct Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
+        write!(f, "{}:{}", Escaped(&self.file), self.line)
     }
 }
 

@@ -4,8 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::Error;
+use crate::escape::Escaped;
 
 /// A value for one specialization constant. It parses from, and displays as, `ID=VALUE` or `NAME=VALUE`.
+///
+/// Control characters are escaped when it is displayed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Specialization {
     pub(crate) constant: String,
@@ -22,7 +25,7 @@ impl Specialization {
 
 impl fmt::Display for Specialization {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}={}", self.constant, self.value)
+        write!(f, "{}={}", Escaped(&self.constant), Escaped(&self.value))
     }
 }
 
@@ -34,6 +37,6 @@ impl FromStr for Specialization {
         let parts = parts.filter(|(constant, value)| !constant.is_empty() && !value.is_empty());
         parts
             .map(|(constant, value)| Self::new(constant, value))
-            .ok_or_else(|| Error::invalid_option(format!("`{text}` is not ID=VALUE")))
+            .ok_or_else(|| Error::invalid_option(format!("`{}` is not ID=VALUE", Escaped(text))))
     }
 }
