@@ -63,7 +63,7 @@ impl Aliasing {
                 let is_volatile = inst.is(Flags::VOLATILE);
                 Access {
                     root,
-                    memory: one_of(Memory::FUNCTION, root),
+                    memory: one_of(Memory::FUNCTION, inst.ordinal()),
                     is_volatile,
                     is_read_only: false,
                     is_exclusive: true,
@@ -136,8 +136,8 @@ fn class_memory(class: StorageClass) -> Memory {
 
 /// The bit that stands for `variable` in a range of bits.
 #[inline]
-fn one_of(range: Memory, variable: Id) -> Memory {
-    Memory::from_bits_retain(1 << (range.bits().trailing_zeros() + variable.0 % range.bits().count_ones()))
+fn one_of(range: Memory, ordinal: u32) -> Memory {
+    Memory::from_bits_retain(1 << (range.bits().trailing_zeros() + ordinal % range.bits().count_ones()))
 }
 
 fn global_access(module: &Module, root: Id) -> Access {
@@ -164,10 +164,12 @@ fn global_access(module: &Module, root: Id) -> Access {
         StorageClass::Uniform | StorageClass::StorageBuffer if has(Decoration::NonWritable) => {
             (Memory::empty(), true)
         }
-        StorageClass::Uniform | StorageClass::StorageBuffer => (one_of(Memory::RESTRICT_DEVICE, root), true),
+        StorageClass::Uniform | StorageClass::StorageBuffer => {
+            (one_of(Memory::RESTRICT_DEVICE, module[root].ordinal()), true)
+        }
         StorageClass::Workgroup if module.is_decorated(block, Decoration::Block) => (range, false),
         StorageClass::Workgroup | StorageClass::Output | StorageClass::Private if !is_aliased => {
-            (one_of(range, root), true)
+            (one_of(range, module[root].ordinal()), true)
         }
         _ => (range, false),
     };

@@ -1,12 +1,13 @@
 //! SPIR-V as words: the header, the instruction stream and the operand grammar.
 
 mod grammar;
+pub mod newer;
 mod operands;
 mod outline;
 mod sniff;
 mod stream;
 
-pub use grammar::{Syntax, glsl_operands, syntax};
+pub use grammar::{Class, FIRST_OF_EXTENSIONS, NEWER, Syntax, glsl_operands, syntax};
 pub use operands::{Operands, Splitter};
 pub use stream::{
     HEADER_WORDS, Header, RawInst, in_native_order, instructions, is_byte_swapped, string, string_words,

@@ -125,10 +125,14 @@ impl Splitter {
 
 #[cold]
 fn describe(fault: Fault, inst: RawInst) -> Error {
-    let name = syntax(inst.opcode).map_or_else(String::new, |syntax| format!("Op{:?}", syntax.op));
+    let name = syntax(inst.opcode).map_or_else(String::new, |syntax| format!("Op{}", syntax.name));
     match fault {
         Fault::TooFew => Error::malformed(inst.offset, format!("{name} has too few operands")),
-        Fault::TooMany => Error::malformed(inst.offset, format!("{name} has too many operands")),
+        // Instructions gain optional operands over time.
+        Fault::TooMany => Error::unsupported(
+            inst.offset,
+            format!("{name} has more operands than the SPIR-V grammar we know"),
+        ),
         Fault::UnterminatedString => Error::malformed(inst.offset, format!("a string in {name} has no end")),
         Fault::Unknown(kind, word) => Error::unsupported(
             inst.offset,

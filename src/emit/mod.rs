@@ -16,7 +16,14 @@ pub fn emit(program: &Program, compact_ids: bool, capacity: usize) -> Result<Vec
     let mut writer = Writer::new(module, compact_ids, capacity);
     // Numbered first, so that the code can tell what is still there.
     let functions = program.functions.iter().map(|function| &function.id);
-    for &id in module.imports.iter().chain(&module.sources).chain(&module.globals).chain(functions) {
+    for &id in module
+        .imports
+        .iter()
+        .chain(&module.sources)
+        .chain(&module.alias_scopes)
+        .chain(&module.globals)
+        .chain(functions)
+    {
         writer.reserve_number(id);
     }
     for &id in &module.globals {
@@ -33,7 +40,7 @@ pub fn emit(program: &Program, compact_ids: bool, capacity: usize) -> Result<Vec
     preamble(&mut writer, module);
     let annotated = std::mem::take(&mut writer.annotated);
     annotated.iter().for_each(|&(id, number)| annotations(&mut writer, id, number, true));
-    module.processes.iter().for_each(|&id| writer.inst(id));
+    module.processes.iter().chain(&module.alias_scopes).for_each(|&id| writer.inst(id));
     annotated.iter().for_each(|&(id, number)| annotations(&mut writer, id, number, false));
     let header = Header { bound: writer.bound(), ..module.header };
     let mut words = writer.finish()?;
@@ -43,8 +50,9 @@ pub fn emit(program: &Program, compact_ids: bool, capacity: usize) -> Result<Vec
 }
 
 fn preamble(writer: &mut Writer, module: &Module) {
-    for &capability in &module.capabilities {
-        writer.raw(Op::Capability, &[capability as u32]);
+    let known = module.capabilities.iter().map(|&capability| capability as u32);
+    for capability in known.chain(module.newer_capabilities.iter().copied()) {
+        writer.raw(Op::Capability, &[capability]);
     }
     for &id in module.extensions.iter().chain(&module.imports).chain(&module.memory_model) {
         writer.inst(id);

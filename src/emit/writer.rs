@@ -2,7 +2,6 @@
 
 use spirv::Op;
 
-use crate::binary;
 use crate::error::{Error, Result};
 use crate::ir::{DebugOp, Flags, Id, IdMap, Location, Module, Place};
 
@@ -64,7 +63,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn reserve_number(&mut self, id: Id) {
-        if binary::syntax(self.module[id].op as u32).is_some_and(|syntax| syntax.has_result) {
+        if self.module[id].syntax().has_result {
             self.number(id);
         }
     }
@@ -116,11 +115,16 @@ impl<'a> Writer<'a> {
 
     #[inline]
     pub fn end(&mut self, start: usize, op: Op) {
+        self.end_as(start, op as u32);
+    }
+
+    #[inline]
+    fn end_as(&mut self, start: usize, opcode: u32) {
         let length = self.words.len() - start;
         if length > usize::from(u16::MAX) {
-            self.fault = Some(format!("an Op{op:?} needs {length} words, which SPIR-V cannot hold"));
+            self.fault = Some(format!("opcode {opcode} needs {length} words, which SPIR-V cannot hold"));
         }
-        self.words[start] = (length as u32) << 16 | op as u32;
+        self.words[start] = (length as u32) << 16 | opcode;
     }
 
     #[inline]
@@ -137,7 +141,7 @@ impl<'a> Writer<'a> {
         if inst.ty.is_some() {
             self.ids(&[inst.ty]);
         }
-        if inst.ty.is_some() || binary::syntax(inst.op as u32).is_some_and(|syntax| syntax.has_result) {
+        if inst.ty.is_some() || inst.syntax().has_result {
             self.result(id);
         }
         if let Some(glsl) = inst.glsl {
@@ -155,7 +159,7 @@ impl<'a> Writer<'a> {
         }
         self.ids(ids);
         self.literals(literals);
-        self.end(start, inst.op);
+        self.end_as(start, inst.opcode());
     }
 
     /// Writes what it takes for the next instruction to have the `OpLine` of `location`.

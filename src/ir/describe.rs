@@ -54,7 +54,7 @@ impl Module {
             (AccessChain | InBoundsAccessChain, _) => "indexed access".into(),
             (op @ (Load | Store | Select | Phi), _) => format!("{op:?}").to_lowercase(),
             (_, Some(glsl)) => format!("{glsl:?}"),
-            (op, _) => format!("Op{op:?}"),
+            _ => format!("Op{}", self[id].syntax().name),
         }
     }
 

@@ -6,6 +6,7 @@ use spirv::{Decoration, Op};
 
 use super::types::Form;
 use super::{AnnotationList, Id, Location};
+use crate::binary::{self, Syntax};
 
 pub use spirv::GlslStd450Op as GlslOp;
 
@@ -25,6 +26,8 @@ pub struct Inst {
     pub interleave: u32,
     pub(super) operands: Span,
     pub(super) form: Form,
+    /// For an opcode that [`Op`] lacks, which one it is. For a variable, see [`Self::ordinal`].
+    pub(super) detail: u8,
 }
 
 /// Ids, then literals, in the module's operand pool.
@@ -59,7 +62,36 @@ impl Inst {
             interleave: 0,
             operands: Span::default(),
             form: Form::default(),
+            detail: 0,
         }
+    }
+
+    #[inline(always)]
+    pub fn of(syntax: &Syntax, ty: Id) -> Self {
+        let mut inst = Self::new(syntax.op, ty);
+        if syntax.op == binary::NEWER {
+            inst.detail = binary::newer::position(syntax.opcode).map_or(0, |position| position + 1);
+        }
+        inst
+    }
+
+    /// The number that is written, which differs from `op` for an opcode that [`Op`] lacks.
+    #[inline(always)]
+    pub fn opcode(&self) -> u32 {
+        match self.detail.checked_sub(1) {
+            Some(position) if self.op == binary::NEWER => binary::newer::opcode(position),
+            _ => self.op as u32,
+        }
+    }
+
+    #[inline]
+    pub fn syntax(&self) -> &'static Syntax {
+        binary::syntax(self.opcode()).expect("every opcode of the IR is in the grammar")
+    }
+
+    /// Counts the variables made before this one, and wraps around. Debug information moves ids, but not this.
+    pub fn ordinal(&self) -> u32 {
+        self.detail.into()
     }
 
     pub fn at(self, location: Location) -> Self {
@@ -89,10 +121,9 @@ impl Inst {
 
     /// Calls do, and so may extended instructions and those of extensions.
     pub fn may_name_function(&self) -> bool {
-        const FIRST_OF_EXTENSIONS: u32 = 4096;
         self.op == Op::FunctionCall
             || self.op == Op::ExtInst && self.glsl.is_none()
-            || self.op as u32 >= FIRST_OF_EXTENSIONS
+            || self.op as u32 >= binary::FIRST_OF_EXTENSIONS
     }
 
     pub fn is_return(&self) -> bool {

@@ -35,6 +35,8 @@ pub struct Function {
 pub struct Module {
     pub header: Header,
     pub capabilities: Vec<Capability>,
+    /// Those that [`Capability`] lacks.
+    pub newer_capabilities: Vec<u32>,
     pub extensions: Vec<Id>,
     pub imports: Vec<Id>,
     pub glsl_import: Id,
@@ -45,6 +47,8 @@ pub struct Module {
     /// Strings and source text.
     pub sources: Vec<Id>,
     pub processes: Vec<Id>,
+    /// The declarations of `SPV_INTEL_memory_access_aliasing`, which stand among the decorations.
+    pub alias_scopes: Vec<Id>,
     /// Types, constants, variables and debug information, each after what it uses.
     pub globals: Vec<Id>,
     /// Names and locations are to be left out of the output.
@@ -56,6 +60,7 @@ pub struct Module {
     insts: Vec<Inst>,
     replacements: Vec<Id>,
     has_replacements: bool,
+    variables_made: u8,
     pub(super) pool: Vec<u32>,
     pub(super) annotations: Vec<Annotation>,
     pub(super) has_annotation_operands: bool,
@@ -129,8 +134,11 @@ impl Module {
     }
 
     #[inline(always)]
-    fn push(&mut self, inst: Inst) -> Id {
+    fn push(&mut self, mut inst: Inst) -> Id {
         let id = Id(self.insts.len() as u32);
+        if inst.op == Op::Variable {
+            (inst.detail, self.variables_made) = (self.variables_made, self.variables_made.wrapping_add(1));
+        }
         self.insts.push(inst);
         self.replacements.push(Id::NONE);
         id
@@ -293,7 +301,9 @@ impl Module {
 
     fn find_interned(&self, hash: u64, inst: &Inst, args: &[Id], literals: &[u32]) -> Option<Id> {
         let same = |&(_, id): &(u64, Id)| {
-            self[id].op == inst.op && self[id].ty == inst.ty && self.has_operands(id, args, literals)
+            self[id].opcode() == inst.opcode()
+                && self[id].ty == inst.ty
+                && self.has_operands(id, args, literals)
         };
         self.interned.find(hash, same).map(|entry| entry.1)
     }

@@ -3,6 +3,7 @@
 use spirv::{Capability, Op, StorageClass};
 
 use super::{Flags, Id, Inst, Module};
+use crate::binary::Class;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Number {
@@ -248,7 +249,7 @@ impl Module {
 
     /// What a new declaration's parts imply about it, if it is a type.
     pub(super) fn type_flags(&self, ty: Id) -> Flags {
-        if !self[ty].op.is_type() {
+        if self[ty].syntax().class != Class::Type {
             return Flags::empty();
         }
         let inherited = Flags::VOLATILE | Flags::STORAGE_ONLY | Flags::HAS_ADDRESS;

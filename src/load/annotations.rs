@@ -3,7 +3,7 @@
 use spirv::{Decoration, Op};
 
 use super::{Source, span_of_last};
-use crate::binary::{self, RawInst, Splitter};
+use crate::binary::{self, Class, RawInst, Splitter};
 use crate::error::{Error, Result};
 use crate::ir::{Flags, Id, Ids, Module};
 
@@ -53,10 +53,11 @@ pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
 }
 
 fn is_declaration(module: &Module, id: Id) -> bool {
-    module[id].op.is_constant()
-        || module[id].op.is_type()
+    let syntax = module[id].syntax();
+    matches!(syntax.class, Class::Type | Class::Constant)
         || module[id].is_variable()
-        || module[id].op == Op::Undef
+        || syntax.op == Op::Undef
+        || syntax.is_of_extension()
 }
 
 fn apply_group(module: &mut Module, group: Id, target: Id, member: Option<u32>) {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use rspirv::grammar::reflect::is_block_terminator;
 use spirv::Op;
 
 use super::Source;
 use super::places::Places;
+use crate::binary::Class;
 use crate::error::Result;
 use crate::ir::{DebugOp, Flags, Function, Id, Module, Selector, check_operand};
 
@@ -118,8 +118,9 @@ impl Reader<'_> {
         let (start, mut phis, mut merge) = (blocks.insts.len(), Vec::new(), Id::NONE);
         loop {
             let (id, op) = self.next_in_function()?;
+            let class = self.module[id].syntax().class;
             match op {
-                _ if is_block_terminator(op) => {
+                _ if class == Class::Terminator => {
                     blocks.blocks.push(Block {
                         label,
                         phis,
@@ -142,7 +143,7 @@ impl Reader<'_> {
                 Op::Label | Op::Function | Op::FunctionEnd | Op::FunctionParameter => {
                     return Err(self.source.malformed(id, "the block before this has no terminator"));
                 }
-                _ if belongs_outside(op) => {
+                _ if class != Class::Other => {
                     return Err(self.source.misplaced(self.module, id, "inside a function"));
                 }
                 _ if !self.module[id].is(Flags::DEBUG) => blocks.insts.push(id),
@@ -181,11 +182,4 @@ impl Reader<'_> {
         self.module.declare(id);
         Ok(())
     }
-}
-
-#[rustfmt::skip]
-fn belongs_outside(op: Op) -> bool {
-    use Op::*;
-    op.is_type() || op.is_constant() || op.is_debug() || op.is_annotation()
-        || matches!(op, Capability | Extension | ExtInstImport | MemoryModel | EntryPoint | ExecutionMode | ExecutionModeId)
 }

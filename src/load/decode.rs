@@ -7,7 +7,7 @@ use rspirv::grammar::{ExtInstOp, InstructionTable, ext_inst_table};
 use spirv::{Capability, Op};
 
 use super::{Source, span_of_last};
-use crate::binary::{self, HEADER_WORDS, Header, Operands, RawInst, Splitter, Syntax};
+use crate::binary::{self, Class, HEADER_WORDS, Header, Operands, RawInst, Splitter, Syntax};
 use crate::error::{Error, Result};
 use crate::ir::{Extent, Flags, GlslOp, Id, IdMap, Inst, Module, Span};
 
@@ -50,10 +50,6 @@ fn link(source: &Source, module: &mut Module, id: Id) -> Result<()> {
     Ok(())
 }
 
-fn is_annotation(op: Op) -> bool {
-    matches!(op, Op::Name | Op::MemberName) || op.is_annotation() && op != Op::DecorationGroup
-}
-
 enum Set {
     Glsl,
     /// Every operand is an id.
@@ -74,7 +70,7 @@ impl Decoder<'_> {
         while offset < words.len() {
             let raw = RawInst::at(words, offset)?;
             match binary::syntax(raw.opcode) {
-                Some(syntax) if is_annotation(syntax.op) => {
+                Some(syntax) if syntax.class == Class::Annotation => {
                     self.source.annotation_offsets.push(offset as u32)
                 }
                 Some(syntax) => self.inst(raw, syntax)?,
@@ -98,9 +94,9 @@ impl Decoder<'_> {
             }
             (false, true, [number, rest @ ..]) => (Id::NONE, self.define(*number, raw.offset)?, rest),
             (false, false, all) => (Id::NONE, 0, all),
-            _ => return Err(Error::malformed(raw.offset, format!("Op{:?} has too few operands", syntax.op))),
+            _ => return Err(Error::malformed(raw.offset, format!("Op{} has too few operands", syntax.name))),
         };
-        let mut inst = Inst::new(syntax.op, ty);
+        let mut inst = Inst::of(syntax, ty);
         let span = match syntax.outline.count_ids(operands) {
             Some(ids) => span_of_last(raw, operands.len(), ids),
             None => self.split(raw, syntax, operands, &mut inst)?,
@@ -111,6 +107,14 @@ impl Decoder<'_> {
         match syntax.op {
             Op::Capability => self.capability(raw),
             Op::ExtInstImport => self.import(raw, id),
+            // Each is bound to the instruction before or after it.
+            Op::TypeStructContinuedINTEL
+            | Op::ConstantCompositeContinuedINTEL
+            | Op::SpecConstantCompositeContinuedINTEL
+            | Op::CompositeConstructContinuedINTEL
+            | Op::LoopControlINTEL => {
+                Err(Error::unsupported(raw.offset, format!("Op{} is not for Vulkan", syntax.name)))
+            }
             _ => Ok(()),
         }
     }
@@ -118,7 +122,7 @@ impl Decoder<'_> {
     #[inline(always)]
     fn earlier_type(&self, number: u32, offset: usize) -> Result<Id> {
         let ty = self.source.ids[Id(number)];
-        if self.module[ty].op.is_type() {
+        if self.module[ty].op.is_type() || self.module[ty].syntax().class == Class::Type {
             Ok(ty)
         } else {
             Err(Error::malformed(offset, format!("id {number} is not a type declared earlier")))
@@ -180,18 +184,23 @@ impl Decoder<'_> {
         inst.interleave = match interleave {
             _ if syntax.op == Op::EntryPoint => 0,
             Some(interleave) => interleave,
-            None => return Err(Error::unsupported(raw.offset, format!("Op{:?} is too long", syntax.op))),
+            None => return Err(Error::unsupported(raw.offset, format!("Op{} is too long", syntax.name))),
         };
         Ok(self.module.store(bytemuck::cast_slice(ids), literals))
     }
 
     fn capability(&mut self, raw: RawInst) -> Result<()> {
-        let capability = Capability::from_u32(raw.operands[0]).expect("splitting knew the capability");
+        let Some(capability) = Capability::from_u32(raw.operands[0]) else {
+            self.module.newer_capabilities.push(raw.operands[0]);
+            return Ok(());
+        };
         let what = match capability {
             Capability::Kernel | Capability::Addresses => "an OpenCL kernel",
             Capability::Linkage => "a library to be linked",
             Capability::GraphARM => "a data graph",
-            Capability::LongCompositesINTEL | Capability::SpecConditionalINTEL => "not for Vulkan",
+            Capability::SpecConditionalINTEL | Capability::FunctionVariantsINTEL => {
+                "a set of function variants"
+            }
             _ => {
                 self.module.capabilities.push(capability);
                 return Ok(());

@@ -4,6 +4,7 @@ use spirv::Op;
 
 use super::Source;
 use super::places::Places;
+use crate::binary::{self, Class};
 use crate::error::{Error, Result};
 use crate::ir::{Flags, Id, IdMap, Module, check_operand, check_types};
 
@@ -24,6 +25,9 @@ pub fn collect(source: &Source, module: &mut Module, places: &mut Places) -> Res
             Op::ExecutionMode | Op::ExecutionModeId => &mut module.modes,
             Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => &mut module.sources,
             Op::ModuleProcessed => &mut module.processes,
+            Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {
+                &mut module.alias_scopes
+            }
             _ => {
                 declare(source, module, id, &mut is_forward_pointer)?;
                 continue;
@@ -41,14 +45,9 @@ pub fn collect(source: &Source, module: &mut Module, places: &mut Places) -> Res
 fn declare(source: &Source, module: &mut Module, id: Id, is_forward_pointer: &mut IdMap<bool>) -> Result<()> {
     let op = module[id].op;
     let is_extended = matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && module[id].glsl.is_none();
-    let is_string = matches!(op, Op::ConstantStringAMDX | Op::SpecConstantStringAMDX);
-    if !(op.is_type()
-        || op.is_constant()
-        || op == Op::Undef
-        || module[id].is_variable()
-        || is_extended
-        || is_string)
-    {
+    let is_undefined = op == Op::Undef || module[id].opcode() == binary::newer::POISON;
+    let is_declaration = matches!(module[id].syntax().class, Class::Type | Class::Constant);
+    if !(is_declaration || is_undefined || module[id].is_variable() || is_extended) {
         return Err(source.misplaced(module, id, "outside a function"));
     }
     module.resolve_args(id);

@@ -81,8 +81,18 @@ impl Source<'_> {
         Error::malformed(self.offset(id), cause)
     }
 
+    fn unsupported(&self, id: Id, cause: impl Into<String>) -> Error {
+        Error::unsupported(self.offset(id), cause)
+    }
+
     fn misplaced(&self, module: &Module, id: Id, place: &str) -> Error {
-        self.malformed(id, format!("Op{:?} cannot stand {place}", module[id].op))
+        match module[id].syntax() {
+            // An extension may allow places that the grammar does not tell of.
+            syntax if syntax.is_of_extension() || syntax.op == Op::ExtInst && module[id].glsl.is_none() => {
+                self.unsupported(id, format!("Op{} stands {place}, where we do not know it", syntax.name))
+            }
+            syntax => self.malformed(id, format!("Op{} cannot stand {place}", syntax.name)),
+        }
     }
 }
 

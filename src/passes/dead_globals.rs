@@ -6,6 +6,7 @@
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::Context;
+use crate::binary::Class;
 use crate::ir::{DebugOp, Flags, Id, IdMap, Location, Module, Program};
 use crate::options::Pass;
 
@@ -37,7 +38,12 @@ pub fn run(program: &mut Program, context: &Context) {
         .imports
         .iter()
         .filter(|&&id| keeps_all && !module.omits_debug_marks || !is_removable_import(module, id));
-    globals.chain(sources).chain(imports).chain(&module.modes).for_each(|&id| marker.need(id));
+    globals
+        .chain(sources)
+        .chain(imports)
+        .chain(&module.modes)
+        .chain(&module.alias_scopes)
+        .for_each(|&id| marker.need(id));
     while let Some(id) = marker.work.pop() {
         marker.visit(id);
     }
@@ -83,7 +89,9 @@ fn is_root(module: &Module, context: &Context, id: Id) -> bool {
             | StorageClass::PushConstant,
         ) => !trims,
         Some(_) => true,
-        None if inst.op.is_constant() => inst.is(Flags::PINNED) && (!trims || module.built_in(id).is_some()),
+        None if inst.syntax().class == Class::Constant => {
+            inst.is(Flags::PINNED) && (!trims || module.built_in(id).is_some())
+        }
         None => matches!(inst.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR),
     }
 }

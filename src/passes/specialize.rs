@@ -5,6 +5,7 @@
 use spirv::{BuiltIn, Decoration, ExecutionMode, Op};
 
 use super::fold::{self, Constant, Precision};
+use crate::binary::Class;
 use crate::error::{Error, Result};
 use crate::ir::{self, Flags, Function, Id, Ids, Inst, Literals, Module, Number, Program, Scalar};
 use crate::options::Options;
@@ -61,7 +62,7 @@ pub fn final_functions(program: &Program) -> Vec<bool> {
 }
 
 fn is_open(module: &Module, id: Id) -> bool {
-    module[id].op.is_constant() && !module.is_constant(id)
+    module[id].syntax().class == Class::Constant && !module.is_constant(id)
 }
 
 fn has_open_length(module: &Module) -> bool {
