@@ -3,8 +3,9 @@
 //! Compilers rarely write `Aliased`, so buffers are assumed to overlap unless they are `Restrict`.
 
 use smallvec::SmallVec;
-use spirv::{BuiltIn, Decoration, ExecutionModel, Op, StorageClass};
+use spirv::{Decoration, ExecutionModel, Op, StorageClass};
 
+use crate::ir::known::{Steadiness, Storage};
 use crate::ir::{Extent, Flags, Id, IdMap, Memory, Module, Shape};
 
 #[derive(Clone, Copy, Default)]
@@ -55,7 +56,13 @@ impl Aliasing {
 
     #[inline(always)]
     pub fn access(&self, module: &Module, pointer: Id) -> Access {
-        let root = root_of(module, pointer);
+        let mut access = self.root_access(module, root_of(module, pointer));
+        access.is_volatile |= !self.volatile.is_empty() && has_volatile_link(module, pointer);
+        access
+    }
+
+    #[inline(always)]
+    fn root_access(&self, module: &Module, root: Id) -> Access {
         let inst = &module[root];
         match inst.op {
             Op::Variable if inst.is(Flags::GLOBAL) => self.globals[root],
@@ -72,22 +79,27 @@ impl Aliasing {
             op => {
                 let class = module.storage_class(root).unwrap_or(StorageClass::Generic);
                 let is_parameter = op == Op::FunctionParameter && class == StorageClass::Function;
-                let memory = if is_parameter { Memory::PARAMETER } else { class_memory(class) };
-                let is_volatile = self.volatile.intersects(memory) || class == StorageClass::Input;
+                let storage = Storage::of(class);
+                let memory = if is_parameter { Memory::PARAMETER } else { storage.memory() };
+                let is_volatile = self.volatile.intersects(memory)
+                    || class == StorageClass::Input
+                    || storage == Storage::Unmodelled;
                 Access { root, memory, is_volatile, is_read_only: false, is_exclusive: false }
             }
         }
     }
 
     pub fn is_volatile_image(&self, module: &Module, image: Id) -> bool {
-        let root = if module[image].op == Op::Load { root_of(module, module.arg(image, 0)) } else { image };
-        if module[root].op == Op::Variable
-            && module.storage_class(root) == Some(StorageClass::UniformConstant)
-        {
-            module[root].is(Flags::VOLATILE)
-        } else {
-            !self.volatile.is_empty()
+        if self.volatile.is_empty() {
+            return false;
         }
+        let root =
+            if module[image].op == Op::Load { root_of(module, module.arg(image, 0)) } else { Id::NONE };
+        let is_traced = module[root].op == Op::Variable
+            && module.storage_class(root).map(Storage::of) == Some(Storage::Descriptors);
+        !is_traced
+            || (module[root].flags | module[image].flags).contains(Flags::VOLATILE)
+            || has_volatile_link(module, module.arg(image, 0))
     }
 
     pub fn may_overlap(&self, module: &Module, a: Id, b: Id) -> bool {
@@ -98,8 +110,8 @@ impl Aliasing {
         let (a, b) = (path_of(module, a), path_of(module, b));
         // Two elements of a descriptor array may be the same buffer, at any offset.
         let is_buffer_array = first.memory.intersects(Memory::DEVICE)
-            && module[first.root].is_variable()
-            && matches!(module.shape(module.pointee(first.root)), Shape::Array { .. });
+            && matches!(module.shape(module.pointee(first.root)), Shape::Array { element, .. }
+                if module[first.root].is_variable() || module.is_block(module.without_arrays(element)));
         if is_buffer_array && a.first() != b.first() {
             return true;
         }
@@ -110,6 +122,19 @@ impl Aliasing {
     }
 }
 
+/// Whether a step from the root to the pointer is decorated as volatile.
+#[cold]
+fn has_volatile_link(module: &Module, pointer: Id) -> bool {
+    let mut pointer = module.resolve(pointer);
+    while module[pointer].is_access_chain() || module[pointer].op == Op::CopyObject {
+        if module[pointer].is(Flags::VOLATILE) {
+            return true;
+        }
+        pointer = module.resolve(module.arg(pointer, 0));
+    }
+    false
+}
+
 /// The indices from the root to the pointer.
 fn path_of(module: &Module, mut pointer: Id) -> SmallVec<[Id; 8]> {
     let mut path = SmallVec::new();
@@ -118,20 +143,6 @@ fn path_of(module: &Module, mut pointer: Id) -> SmallVec<[Id; 8]> {
         pointer = module.resolve(module.arg(pointer, 0));
     }
     path
-}
-
-fn class_memory(class: StorageClass) -> Memory {
-    use StorageClass::*;
-    match class {
-        UniformConstant | Input | PushConstant | ShaderRecordBufferKHR => Memory::empty(),
-        Uniform | StorageBuffer | PhysicalStorageBuffer | Image => Memory::DEVICE,
-        Workgroup => Memory::WORKGROUP,
-        Output => Memory::OUTPUT,
-        Private => Memory::PRIVATE,
-        Function => Memory::FUNCTION | Memory::PARAMETER,
-        Generic => Memory::all(),
-        _ => Memory::OTHER,
-    }
 }
 
 /// The bit that stands for `variable` in a range of bits.
@@ -154,8 +165,10 @@ fn global_access(module: &Module, root: Id) -> Access {
             || module[block].op == Op::TypeStruct && on_members(decoration) == module.args(block).len()
     };
     let is_aliased = module.is_decorated(root, Decoration::Aliased);
-    let range = class_memory(class);
+    let (storage, flags) = (Storage::of(class), module[root].flags | module[pointee].flags);
+    let range = storage.memory();
     let (memory, is_exclusive) = match class {
+        _ if flags.contains(Flags::UNMODELLED) => (range, false),
         StorageClass::Uniform | StorageClass::StorageBuffer if is_aliased => (Memory::ALIASED_DEVICE, false),
         StorageClass::Uniform if module.is_decorated(block, Decoration::Block) => (Memory::empty(), true),
         StorageClass::Uniform | StorageClass::StorageBuffer if !has(Decoration::Restrict) => {
@@ -173,35 +186,29 @@ fn global_access(module: &Module, root: Id) -> Access {
         }
         _ => (range, false),
     };
-    let is_volatile = match class {
+    let is_volatile = match storage {
         // The decoration is about the image, not about the handle that is loaded here.
-        StorageClass::UniformConstant => false,
-        StorageClass::Input if changes_while_running(module, root) => true,
-        _ => module[root].is(Flags::VOLATILE) || module[pointee].is(Flags::VOLATILE),
+        Storage::Descriptors => flags.contains(Flags::UNMODELLED),
+        Storage::Unmodelled => true,
+        _ => {
+            flags.contains(Flags::VOLATILE)
+                || class == StorageClass::Input && changes_while_running(module, root)
+        }
     };
     Access { root, memory, is_volatile, is_read_only: has(Decoration::NonWritable), is_exclusive }
 }
 
-/// Older modules need not mark these built-ins Volatile.
 fn changes_while_running(module: &Module, input: Id) -> bool {
-    use BuiltIn::*;
     use ExecutionModel::*;
-    match module.built_in(input) {
-        Some(HelperInvocation) => true,
-        Some(RayTmaxKHR) => module.has_stage(IntersectionKHR),
-        Some(
-            SubgroupSize
-            | SubgroupLocalInvocationId
-            | SubgroupEqMask
-            | SubgroupGeMask
-            | SubgroupGtMask
-            | SubgroupLeMask
-            | SubgroupLtMask
-            | SMIDNV
-            | WarpIDNV,
-        ) => [RayGenerationKHR, IntersectionKHR, ClosestHitKHR, MissKHR, CallableKHR]
+    let mut built_ins = module
+        .interface_annotations(input)
+        .filter_map(|note| note.parameters_of(Decoration::BuiltIn)?.first());
+    built_ins.any(|&built_in| match Steadiness::of(built_in) {
+        Steadiness::Steady | Steadiness::PerSample => false,
+        Steadiness::RayEnd => module.has_stage(IntersectionKHR),
+        Steadiness::Placement => [RayGenerationKHR, IntersectionKHR, ClosestHitKHR, MissKHR, CallableKHR]
             .into_iter()
             .any(|it| module.has_stage(it)),
-        _ => false,
-    }
+        Steadiness::Helper | Steadiness::Unmodelled => true,
+    })
 }

@@ -1,9 +1,10 @@
 //! The effects of one instruction: its row of the effects table, refined by its operands.
 
 use rustc_hash::FxHashMap;
-use spirv::{Capability, ExecutionMode, ExecutionModel, ImageOperands, MemoryAccess, Op, StorageClass};
+use spirv::{Capability, ExecutionModel, Op, StorageClass};
 
 use super::alias::{Access, Aliasing};
+use crate::ir::known::{Mode, PLAIN_ACCESS, PLAIN_IMAGE_OPERANDS, has_image_operands};
 use crate::ir::{
     Construct, Effects, Flags, Function, Id, Kind, Lanes, Memory, Module, Node, Region, Shape, Traits,
 };
@@ -15,6 +16,10 @@ pub struct Facts {
     /// Quad operations force helper lanes to exist, and in this mode subgroup operations see them.
     keeps_quad_operations: bool,
     gathers_use_derivatives: bool,
+    /// An image may be a tile of an attachment, which changes without an instruction that writes it.
+    reads_tiles: bool,
+    /// A mode may change what lanes do together, so nothing that involves other lanes is touched.
+    pub has_unmodelled_mode: bool,
     pub has_helper_lanes: bool,
     pub rounds_toward_zero: bool,
     pub flushes_denormals: bool,
@@ -24,16 +29,19 @@ pub struct Facts {
 
 impl Facts {
     pub fn new(module: &Module) -> Self {
+        let has_unmodelled_mode = module.has_mode(Mode::Unmodelled);
+        let may_have = |mode| has_unmodelled_mode || module.has_mode(mode);
         Self {
+            has_unmodelled_mode,
+            reads_tiles: module.has_capability(Capability::TileShadingQCOM),
             aliasing: Aliasing::new(module),
             summaries: FxHashMap::default(),
-            keeps_quad_operations: module.has_mode(ExecutionMode::MaximallyReconvergesKHR),
+            keeps_quad_operations: module.has_mode(Mode::ReconvergesMaximally),
             gathers_use_derivatives: module.has_capability(Capability::ImageGatherBiasLodAMD),
             has_helper_lanes: module.has_stage(ExecutionModel::Fragment),
-            rounds_toward_zero: module.has_mode(ExecutionMode::RoundingModeRTZ),
-            flushes_denormals: module.has_mode(ExecutionMode::DenormFlushToZero),
-            controls_floats: module.has_mode(ExecutionMode::SignedZeroInfNanPreserve)
-                || module.has_mode(ExecutionMode::FPFastMathDefault),
+            rounds_toward_zero: may_have(Mode::RoundsTowardZero),
+            flushes_denormals: may_have(Mode::FlushesDenormals),
+            controls_floats: may_have(Mode::ControlsFloats),
         }
     }
 
@@ -56,7 +64,7 @@ impl Facts {
     /// Cheaper than [`Self::effects`], for loads above all.
     #[inline]
     pub fn writes(&self, module: &Module, id: Id) -> Memory {
-        if Effects::of(&module[id]).writes.is_empty() {
+        if Effects::of(&module[id]).writes.is_empty() && !module[id].is(Flags::UNMODELLED) {
             Memory::empty()
         } else {
             self.effects(module, id).writes
@@ -66,12 +74,11 @@ impl Facts {
     fn refine(&self, module: &Module, id: Id, mut effects: Effects) -> Effects {
         let inst = &module[id];
         match inst.op {
+            _ if inst.is(Flags::UNMODELLED) && !inst.is(Flags::DEBUG) => return Effects::WORST,
             Op::Load | Op::Store => effects = self.memory_effects(module, id, effects),
             Op::FunctionCall => effects = self.call_effects(module, id),
-            Op::ImageRead | Op::ImageSparseRead | Op::ImageFetch | Op::ImageSparseFetch
-                if self.reads_volatile_texel(module, id) =>
-            {
-                effects.traits = Traits::empty();
+            op if has_image_operands(op) && self.reads_volatile_texel(module, id) => {
+                effects.traits = Traits::empty()
             }
             Op::ImageGather | Op::ImageSparseGather if self.gathers_use_derivatives => {
                 effects = Effects {
@@ -85,7 +92,7 @@ impl Facts {
             }
             _ => {}
         }
-        if inst.is(Flags::PINNED) {
+        if inst.is(Flags::PINNED) || self.has_unmodelled_mode && effects.lanes != Lanes::None {
             effects.traits &= Traits::CHANGES_LANES;
         } else if self.keeps_quad_operations && matches!(effects.lanes, Lanes::Derivative | Lanes::Quad) {
             effects.traits &= Traits::CHANGES_LANES | Traits::UNOBSERVED;
@@ -111,10 +118,8 @@ impl Facts {
     }
 
     fn reads_volatile_texel(&self, module: &Module, id: Id) -> bool {
-        let ordering = ImageOperands::VOLATILE_TEXEL
-            | ImageOperands::NON_PRIVATE_TEXEL
-            | ImageOperands::MAKE_TEXEL_VISIBLE;
-        module.literals(id).first().is_some_and(|mask| mask & ordering.bits() != 0)
+        module.literals(id).first().is_some_and(|mask| mask & !PLAIN_IMAGE_OPERANDS.bits() != 0)
+            || self.reads_tiles
             || matches!(module[id].op, Op::ImageRead | Op::ImageSparseRead)
                 && self.aliasing.is_volatile_image(module, module.resolve(module.arg(id, 0)))
     }
@@ -137,11 +142,14 @@ impl Facts {
 
     /// Records what a call to the function does. Until then, a call may do anything.
     pub fn summarize(&mut self, module: &Module, function: &Function) {
+        if module[function.id].is(Flags::UNMODELLED) {
+            return;
+        }
         let mut summary = Effects::GUARDED;
         function.body.for_each_inst(&mut |id| {
             let effects = self.effects(module, id);
             let is_internal = module[id].is(Flags::DEBUG)
-                || module[id].op == Op::Variable
+                || module[id].op == Op::Variable && !module[id].is(Flags::UNMODELLED)
                 || effects.has(Traits::ONLY_WRITES) && Memory::FUNCTION.contains(effects.writes);
             if !is_internal {
                 summary = summary.and(effects);
@@ -203,7 +211,8 @@ impl Facts {
                     .zip(numeric)
                     .is_some_and(|(all, (scalar, _))| all.iter().all(|&it| it != 0 && it != scalar.mask()))
             }
-            _ => effects.has(Traits::SPECULATE),
+            // What an index or a conversion may do to a value of an unmodelled type is not known.
+            _ => effects.has(Traits::SPECULATE) && module.args(id).iter().all(|&arg| module.is_plain(arg)),
         }
     }
 }
@@ -220,20 +229,16 @@ pub fn descriptor_index(module: &Module, id: Id) -> Option<Id> {
 
 /// Whether a load or store has no memory operand that orders it.
 pub fn has_only_hints(module: &Module, id: Id) -> bool {
-    let hints = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL;
-    module.literals(id).first().is_none_or(|mask| mask & !hints.bits() == 0)
+    module.literals(id).first().is_none_or(|mask| mask & !PLAIN_ACCESS.bits() == 0)
 }
 
 /// Whether a pointer or handle can be made again from its operands, wherever it is needed.
 pub fn can_be_rebuilt(module: &Module, id: Id) -> bool {
     let inst = &module[id];
-    let is_acceleration_structure = inst.op == Op::Load
-        && module[inst.ty].op == Op::TypeAccelerationStructureKHR
-        && module.storage_class(module.arg(id, 0)) == Some(StorageClass::UniformConstant);
-    inst.is_access_chain()
-        || matches!(inst.op, Op::PtrAccessChain | Op::ImageTexelPointer)
+    inst.chain_layout().is_some()
+        || inst.op == Op::ImageTexelPointer
         || module.is_rebuilt_handle(id)
-        || is_acceleration_structure
+        || module.loads_descriptor(id)
 }
 
 pub fn is_in_bounds(module: &Module, pointer: Id) -> bool {

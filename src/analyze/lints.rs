@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use spirv::{Decoration, ExecutionMode, ExecutionModel, Op, Scope, StorageClass};
+use spirv::{Decoration, ExecutionModel, Op, Scope, StorageClass};
 
 use super::{Lint, LintKind, Subject};
 use crate::analysis::{Fact, Varies, descriptor_index, root_of};
+use crate::ir::known::Mode;
 use crate::ir::{Effects, Flags, Id, IdMap, Lanes, Number, Shape};
 
 pub fn find(subject: &Subject) -> Vec<Lint> {
     let module = subject.module;
     let mut lints = BTreeMap::new();
     let is_marked = marked_chains(subject);
-    let per_quad =
-        module.has_mode(ExecutionMode::QuadDerivativesKHR) || !module.has_stage(ExecutionModel::Fragment);
+    let per_quad = module.has_mode(Mode::QuadDerivatives) || !module.has_stage(ExecutionModel::Fragment);
     let mut check = |id: Id| {
         let (kind, fact, scope, problem) = match module[id].op {
             Op::ControlBarrier => {

@@ -7,6 +7,8 @@ mod outline;
 mod sniff;
 mod stream;
 
+#[cfg(test)]
+pub use grammar::parameters;
 pub use grammar::{Class, FIRST_OF_EXTENSIONS, NEWER, Syntax, glsl_operands, syntax};
 pub use operands::{Operands, Splitter};
 pub use stream::{

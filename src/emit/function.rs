@@ -9,8 +9,7 @@ use crate::ir::{Construct, Flags, Function, Id, IdMap, Kind, Module, Node, Regio
 
 pub fn emit(writer: &mut Writer, function: &Function) {
     let module = writer.module;
-    writer.line_marker(module[function.id].location);
-    writer.inst(function.id);
+    writer.global(function.id);
     function.params.iter().for_each(|&param| writer.inst(param));
     let mut emitter = Emitter {
         module,
@@ -116,7 +115,7 @@ impl Emitter<'_, '_> {
     fn start_block(&mut self, number: u32) {
         self.block = number;
         self.writer.forget_markers();
-        self.writer.raw(Op::Label, &[number]);
+        self.writer.label(number);
     }
 
     /// Starts the label's block with its phis, and returns where each phi ends.

@@ -1,6 +1,7 @@
 //! IR to SPIR-V. The control flow must have been legalized.
 
 mod function;
+mod globals;
 mod writer;
 
 use spirv::Op;
@@ -26,13 +27,15 @@ pub fn emit(program: &Program, compact_ids: bool, capacity: usize) -> Result<Vec
     {
         writer.reserve_number(id);
     }
-    for &id in &module.globals {
-        writer.line_marker(module[id].location);
-        writer.inst(id);
-    }
+    globals::emit(&mut writer);
+    // The ids of loaded instructions are in the order of the input.
+    let mut trailing = module.globals.iter().copied().filter(|&id| module[id].is(Flags::TRAILING)).peekable();
     for function in &program.functions {
+        std::iter::from_fn(|| trailing.next_if(|&note| note < function.id))
+            .for_each(|note| writer.global(note));
         function::emit(&mut writer, function);
     }
+    trailing.for_each(|note| writer.global(note));
     let code = writer.take_words();
 
     writer.words.reserve(code.len() * 2);

@@ -2,6 +2,7 @@
 
 use spirv::Op;
 
+use crate::binary::Class;
 use crate::error::{Error, Result};
 use crate::ir::{DebugOp, Flags, Id, IdMap, Location, Module, Place};
 
@@ -11,6 +12,8 @@ pub struct Writer<'a> {
     /// Each result that has names or decorations, with the number it was written as.
     pub annotated: Vec<(Id, u32)>,
     numbers: IdMap<u32>,
+    /// The declarations and functions so far. Only kept if the module may refer forward.
+    is_declared: Option<IdMap<bool>>,
     next_number: u32,
     keeps_input_numbers: bool,
     /// The markers in force in the output.
@@ -25,6 +28,7 @@ impl<'a> Writer<'a> {
             words: Vec::with_capacity(capacity),
             annotated: Vec::with_capacity(capacity / 16),
             numbers: IdMap::new(module.extent()),
+            is_declared: module.has_forward_references.then(IdMap::default),
             next_number: if compact_ids { 1 } else { module.header.bound },
             keeps_input_numbers: !compact_ids,
             place: Place::default(),
@@ -134,6 +138,40 @@ impl<'a> Writer<'a> {
         self.end(start, op);
     }
 
+    /// Writes a declaration, or the start of a function.
+    #[inline]
+    pub fn global(&mut self, id: Id) {
+        self.line_marker(self.module[id].location);
+        self.inst(id);
+        if let Some(is_declared) = &mut self.is_declared {
+            is_declared[id] = true;
+        }
+    }
+
+    pub fn label(&mut self, number: u32) {
+        if let Some(own_block) = self.module.own_block.get() {
+            self.numbers[own_block] = number;
+        }
+        self.raw(Op::Label, &[number]);
+    }
+
+    /// The opcode for forward references is invalid once there are none.
+    #[cold]
+    fn extended_opcode(&self, id: Id) -> u32 {
+        let is_ahead = |&arg: &Id| {
+            let inst = &self.module[arg];
+            inst.is(Flags::GLOBAL)
+                && inst.syntax().class != Class::Preamble
+                && inst.op != Op::Label
+                && self.is_declared.as_ref().is_some_and(|is_declared| !is_declared[arg])
+        };
+        if self.module.args(id).iter().any(is_ahead) {
+            Op::ExtInstWithForwardRefsKHR as u32
+        } else {
+            Op::ExtInst as u32
+        }
+    }
+
     pub fn inst(&mut self, id: Id) {
         let module = self.module;
         let inst = &module[id];
@@ -159,7 +197,8 @@ impl<'a> Writer<'a> {
         }
         self.ids(ids);
         self.literals(literals);
-        self.end_as(start, inst.opcode());
+        let may_refer_forward = inst.op == Op::ExtInstWithForwardRefsKHR;
+        self.end_as(start, if may_refer_forward { self.extended_opcode(id) } else { inst.opcode() });
     }
 
     /// Writes what it takes for the next instruction to have the `OpLine` of `location`.

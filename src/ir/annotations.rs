@@ -32,7 +32,7 @@ pub struct AnnotationView<'a> {
     pub ids: &'a [Id],
 }
 
-impl AnnotationView<'_> {
+impl<'a> AnnotationView<'a> {
     pub fn is_name(&self) -> bool {
         matches!(self.op, Op::Name | Op::MemberName)
     }
@@ -45,10 +45,15 @@ impl AnnotationView<'_> {
         .then(|| self.literals[0])
     }
 
-    /// The literal parameters, if this is that decoration, on the target or on a member.
-    pub fn parameters_of(&self, decoration: Decoration) -> Option<&[u32]> {
+    /// The number of the decoration and its literal parameters. `None` for a name.
+    pub fn decoration(&self) -> Option<(u32, &'a [u32])> {
         let (&kind, parameters) = self.literals[usize::from(self.member().is_some())..].split_first()?;
-        (!self.is_name() && kind == decoration as u32).then_some(parameters)
+        (!self.is_name()).then_some((kind, parameters))
+    }
+
+    /// The literal parameters, if this is that decoration, on the target or on a member.
+    pub fn parameters_of(&self, decoration: Decoration) -> Option<&'a [u32]> {
+        self.decoration().filter(|&(kind, _)| kind == decoration as u32).map(|(_, parameters)| parameters)
     }
 }
 
@@ -86,6 +91,21 @@ impl Module {
     pub fn is_decorated(&self, target: Id, decoration: Decoration) -> bool {
         self.annotations(target)
             .any(|note| note.member().is_none() && note.parameters_of(decoration).is_some())
+    }
+
+    /// The annotations of a variable and of the block that it holds.
+    pub fn interface_annotations(&self, variable: Id) -> impl Iterator<Item = AnnotationView<'_>> {
+        self.annotations(variable).chain(self.annotations(self.without_arrays(self.pointee(variable))))
+    }
+
+    pub fn is_block(&self, ty: Id) -> bool {
+        self.is_decorated(ty, Decoration::Block) || self.is_decorated(ty, Decoration::BufferBlock)
+    }
+
+    pub fn remove_decoration(&mut self, target: Id, decoration: Decoration) {
+        self.edit_annotations(target, |note| {
+            note.parameters_of(decoration).is_none().then(|| note.literals.into())
+        });
     }
 
     pub fn built_in(&self, target: Id) -> Option<spirv::BuiltIn> {

@@ -9,7 +9,7 @@ use super::{Flags, Id, Ids, Inst, Module, Number, Shape};
 pub type Components = SmallVec<[u64; 4]>;
 
 impl Module {
-    pub(super) fn constant_flags(&self, id: Id) -> Flags {
+    pub fn constant_flags(&self, id: Id) -> Flags {
         match self[id].op {
             Op::Constant | Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull => Flags::CONSTANT,
             Op::ConstantComposite if self.args(id).iter().all(|&part| self.is_constant_or_undef(part)) => {

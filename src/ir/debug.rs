@@ -56,11 +56,21 @@ impl Module {
         }
     }
 
+    /// The `DebugInfoNone` of the same set as `sibling`, declared if it is new.
+    pub fn no_debug_information(&mut self, sibling: Id) -> Id {
+        let inst = self.debug_inst(sibling);
+        self.intern(inst, &[self.arg(sibling, 0)], &[DebugOp::DebugInfoNone as u32])
+    }
+
+    fn debug_inst(&self, sibling: Id) -> super::Inst {
+        super::Inst::new(Op::ExtInst, self[sibling].ty)
+            .interleaved(0b10)
+            .flagged(self[sibling].flags & Flags::STRIPPABLE)
+    }
+
     /// Creates an instruction of the same debug set as `sibling`, without placing it.
     pub fn add_debug(&mut self, sibling: Id, op: DebugOp, operands: &[Id]) -> Id {
-        let inst = super::Inst::new(Op::ExtInst, self[sibling].ty)
-            .interleaved(0b10)
-            .flagged(self[sibling].flags & Flags::STRIPPABLE);
+        let inst = self.debug_inst(sibling);
         let args: super::Ids =
             std::iter::once(self.arg(sibling, 0)).chain(operands.iter().copied()).collect();
         self.add(inst, &args, &[op as u32])

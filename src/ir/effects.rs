@@ -24,7 +24,7 @@ bitflags::bitflags! {
         const FUNCTION = 0x3ffff << 44;
         /// The variables of its callers.
         const PARAMETER = 1 << 62;
-        /// Payloads, hit attributes and storage classes that are not modelled.
+        /// Payloads and hit attributes.
         const OTHER = 1 << 63;
 
         const DEVICE = Self::ALIASED_DEVICE.bits() | Self::RESTRICT_DEVICE.bits();
@@ -167,6 +167,7 @@ fn core_row(op: Op) -> Effects {
         | ImageSparseTexelsResident => PURE,
 
         AccessChain | InBoundsAccessChain | PtrAccessChain | ArrayLength | ImageTexelPointer
+        | UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR | UntypedPtrAccessChainKHR
         | VectorExtractDynamic | VectorInsertDynamic | SDotAccSat | UDotAccSat | SUDotAccSat
         | SampledImage | Image | ImageQuerySizeLod | ImageQuerySize | ImageQueryLevels | ImageQuerySamples
         | ImageSampleExplicitLod | ImageSampleDrefExplicitLod | ImageSampleProjExplicitLod

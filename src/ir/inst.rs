@@ -69,10 +69,16 @@ impl Inst {
     #[inline(always)]
     pub fn of(syntax: &Syntax, ty: Id) -> Self {
         let mut inst = Self::new(syntax.op, ty);
-        if syntax.op == binary::NEWER {
-            inst.detail = binary::newer::position(syntax.opcode).map_or(0, |position| position + 1);
-        }
+        inst.set_syntax(syntax);
         inst
+    }
+
+    #[inline(always)]
+    pub fn set_syntax(&mut self, syntax: &Syntax) {
+        self.op = syntax.op;
+        if syntax.op == binary::NEWER {
+            self.detail = binary::newer::position(syntax.opcode).map_or(0, |position| position + 1);
+        }
     }
 
     /// The number that is written, which differs from `op` for an opcode that [`Op`] lacks.
@@ -115,6 +121,23 @@ impl Inst {
         matches!(self.op, Op::AccessChain | Op::InBoundsAccessChain)
     }
 
+    /// Whether it computes a pointer from a base pointer and indices, and if so, where the base is
+    /// among the operands and where the indices into composites start.
+    pub fn chain_layout(&self) -> Option<(usize, usize)> {
+        match self.op {
+            Op::AccessChain | Op::InBoundsAccessChain => Some((0, 1)),
+            Op::PtrAccessChain | Op::InBoundsPtrAccessChain => Some((0, 2)),
+            Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR => Some((1, 2)),
+            Op::UntypedPtrAccessChainKHR | Op::UntypedInBoundsPtrAccessChainKHR => Some((1, 3)),
+            _ => None,
+        }
+    }
+
+    /// An instruction of a set other than GLSL.std.450.
+    pub fn is_foreign(&self) -> bool {
+        matches!(self.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && self.glsl.is_none()
+    }
+
     pub fn is_variable(&self) -> bool {
         matches!(self.op, Op::Variable | Op::UntypedVariableKHR)
     }
@@ -141,7 +164,7 @@ bitflags::bitflags! {
         const NO_UNSIGNED_WRAP = 1 << 4;
         /// Has an `FPFastMathMode` annotation.
         const FAST_MATH_MODE = 1 << 5;
-        /// Has a decoration that no pass models, so it is neither changed, moved nor removed.
+        /// Has a decoration or an operand that ties it down, so it is neither changed, moved nor removed.
         const PINNED = 1 << 6;
         /// Volatile or Coherent; on a type, somewhere inside it.
         const VOLATILE = 1 << 7;
@@ -167,6 +190,12 @@ bitflags::bitflags! {
         const UNIFORM = 1 << 17;
         /// A NonSemantic instruction set, or one of its instructions.
         const NON_SEMANTIC = 1 << 18;
+        /// Has a decoration or an operand that may mean anything; on a type, somewhere inside it.
+        const UNMODELLED = 1 << 19;
+        /// The type of what a descriptor holds: an image, a sampler, an acceleration structure or a tensor.
+        const HANDLE = 1 << 20;
+        /// A non-semantic instruction that stands after a function.
+        const TRAILING = 1 << 21;
     }
 }
 

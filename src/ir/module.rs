@@ -4,11 +4,12 @@ use std::hash::{Hash, Hasher};
 use std::ops::{Index, IndexMut};
 
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
-use spirv::{Capability, ExecutionMode, ExecutionModel, Op};
+use rustc_hash::{FxHashMap, FxHasher};
+use spirv::{Capability, ExecutionModel, Op};
 
 use super::annotations::Annotation;
 use super::inst::Span;
+use super::known::Mode;
 use super::{Extent, Flags, Id, IdMap, Ids, Inst, Place, Region};
 use crate::binary::Header;
 
@@ -44,17 +45,27 @@ pub struct Module {
     /// Each has the function and the interface as ids, and the model and the name as literals.
     pub entry_points: Vec<Id>,
     pub modes: Vec<Id>,
+    /// What the entry points ask for, all taken together.
+    pub demands: Demands,
     /// Strings and source text.
     pub sources: Vec<Id>,
     pub processes: Vec<Id>,
     /// The declarations of `SPV_INTEL_memory_access_aliasing`, which stand among the decorations.
     pub alias_scopes: Vec<Id>,
-    /// Types, constants, variables and debug information, each after what it uses.
+    /// Types, constants, variables and debug information. The emitter moves a constant up to its first use.
     pub globals: Vec<Id>,
     /// Names and locations are to be left out of the output.
     pub omits_debug_marks: bool,
     /// The number that each loaded instruction had in the input, or 0.
     pub input_numbers: Vec<u32>,
+    /// Stands for the block that a non-semantic instruction is in, if one names that.
+    pub own_block: Id,
+    /// For a loaded instruction that may not take any constant, a bit for each operand that was computed.
+    pub computed_operands: FxHashMap<Id, u64>,
+    /// Whether there is an `OpExtInstWithForwardRefsKHR`.
+    pub has_forward_references: bool,
+    /// Whether a handle passes through a phi, as bindless ones may.
+    pub has_handle_phis: bool,
     /// For a copy, the loaded instruction that it stems from.
     pub(super) origins: IdMap<Id>,
     insts: Vec<Inst>,
@@ -66,6 +77,17 @@ pub struct Module {
     pub(super) has_annotation_operands: bool,
     pub(super) places: Vec<Place>,
     interned: HashTable<(u64, Id)>,
+}
+
+/// Functions may be shared between entry points, so the strictest one decides.
+#[derive(Clone, Default)]
+pub struct Demands {
+    pub stages: Vec<u32>,
+    pub modes: Vec<Mode>,
+    /// Whether every entry point asks for it.
+    pub reconverges_maximally: bool,
+    /// The sum of the float widths for which `FPFastMathDefault` asks for precise results.
+    pub precise_widths: u32,
 }
 
 impl Index<Id> for Module {
@@ -313,6 +335,9 @@ impl Module {
         self[id].form = self.form_of(id);
         let derived = self.type_flags(id) | self.constant_flags(id);
         self[id].flags |= Flags::GLOBAL | derived;
+        if self[id].is(Flags::UNMODELLED) {
+            self[id].flags -= Flags::PLAIN | Flags::CONSTANT;
+        }
         self.globals.push(id);
     }
 
@@ -320,13 +345,13 @@ impl Module {
         self.capabilities.contains(&capability)
     }
 
-    /// Whether any entry point has the mode. Functions may be shared, so the strictest one decides.
-    pub fn has_mode(&self, mode: ExecutionMode) -> bool {
-        self.modes.iter().any(|&id| self.literals(id)[0] == mode as u32)
+    /// Whether any entry point has such a mode.
+    pub fn has_mode(&self, mode: Mode) -> bool {
+        self.demands.modes.contains(&mode)
     }
 
     pub fn has_stage(&self, stage: ExecutionModel) -> bool {
-        self.entry_points.iter().any(|&id| self.literals(id)[0] == stage as u32)
+        self.demands.stages.contains(&(stage as u32))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use spirv::{Capability, Op, StorageClass};
 
+use super::known::Storage;
 use super::{Flags, Id, Inst, Module};
 use crate::binary::Class;
 
@@ -50,11 +51,22 @@ impl Scalar {
     pub fn float_bits(self, value: f64) -> u64 {
         match self.width {
             // The portable conversion, so that the result does not depend on the processor.
-            16 => half::f16::from_f64_const(value).to_bits().into(),
+            16 => half::f16::from_f32_const(round_to_odd(value)).to_bits().into(),
             32 => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         }
     }
+}
+
+/// Cuts a value short, and sets the last bit if anything was lost. The result is then never taken for
+/// a tie that the value was not, so rounding it to a narrower float rounds the value itself.
+fn round_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) == value || value.is_nan() {
+        return nearest;
+    }
+    let overshoots = f64::from(nearest).abs() > value.abs();
+    f32::from_bits((nearest.to_bits() - u32::from(overshoots)) | 1)
 }
 
 /// A type, as far as the passes model it.
@@ -236,15 +248,31 @@ impl Module {
     /// Whether the value is a handle that SPIR-V wants made in each block that uses it.
     #[inline(always)]
     pub fn is_rebuilt_handle(&self, value: Id) -> bool {
-        let is_descriptor = || match self[value].op {
-            Op::SampledImage | Op::Image => true,
-            Op::Load => self.storage_class(self.arg(value, 0)) == Some(StorageClass::UniformConstant),
+        self[self[value].ty].is(Flags::HANDLE) && self.must_stay_in_block(value)
+    }
+
+    fn must_stay_in_block(&self, handle: Id) -> bool {
+        match self[handle].op {
+            Op::SampledImage | Op::Image | Op::CompositeExtract => true,
+            // An acceleration structure is bound to its block only if it comes out of an array.
+            Op::Load => {
+                self.loads_descriptor(handle)
+                    && (self[self[handle].ty].op != Op::TypeAccelerationStructureKHR
+                        || self[self.arg(handle, 0)].op != Op::Variable)
+            }
             _ => false,
-        };
-        // Bindless handles are ordinary values, which may pass through a phi.
-        matches!(self[self[value].ty].op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage)
-            && is_descriptor()
-            && !self.has_capability(Capability::BindlessTextureNV)
+        }
+    }
+
+    pub fn loads_descriptor(&self, id: Id) -> bool {
+        self[id].op == Op::Load
+            && self[self[id].ty].is(Flags::HANDLE)
+            && self.storage_class(self.arg(id, 0)).map(Storage::of) == Some(Storage::Descriptors)
+    }
+
+    /// Whether the type is a vector that only an extension allows: a long one, or one sized by a constant.
+    pub fn is_unmodelled_vector(&self, ty: Id) -> bool {
+        self[ty].op == Op::TypeVectorIdEXT || self[ty].op == Op::TypeVector && self[ty].form.length == 0
     }
 
     /// What a new declaration's parts imply about it, if it is a type.
@@ -252,7 +280,7 @@ impl Module {
         if self[ty].syntax().class != Class::Type {
             return Flags::empty();
         }
-        let inherited = Flags::VOLATILE | Flags::STORAGE_ONLY | Flags::HAS_ADDRESS;
+        let inherited = Flags::VOLATILE | Flags::UNMODELLED | Flags::STORAGE_ONLY | Flags::HAS_ADDRESS;
         let from_parts = |parts: &[Id]| {
             parts.iter().fold(Flags::PLAIN, |flags, &part| {
                 // A forward pointer's own flags are not set yet.
@@ -276,7 +304,12 @@ impl Module {
                 from_parts(&self.args(ty)[..1])
             }
             Shape::Struct => from_parts(self.args(ty)),
-            Shape::Pointer { .. } | Shape::Handle | Shape::Other => self.address_flags(ty),
+            Shape::Pointer { .. } => self.address_flags(ty),
+            Shape::Handle => Flags::HANDLE,
+            Shape::Other if matches!(self[ty].op, Op::TypeAccelerationStructureKHR | Op::TypeTensorARM) => {
+                Flags::HANDLE
+            }
+            Shape::Other => Flags::empty(),
         };
         Flags::TYPE | derived
     }
@@ -295,7 +328,11 @@ impl Module {
     }
 
     pub fn u32_type(&mut self) -> Id {
-        self.intern(Inst::new(Op::TypeInt, Id::NONE), &[], &[32, 0])
+        self.unsigned_type(32)
+    }
+
+    pub fn unsigned_type(&mut self, width: u32) -> Id {
+        self.intern(Inst::new(Op::TypeInt, Id::NONE), &[], &[width, 0])
     }
 
     pub fn vector_type(&mut self, component: Id, count: u32) -> Id {
@@ -328,5 +365,23 @@ impl Module {
             &[],
             &[StorageClass::Function as u32],
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_tie_between_two_halves_and_its_neighbours_round_correctly() {
+        let half = Scalar { number: Number::Float, width: 16 };
+        for below in 0..0x7bff {
+            let tie = (half.float_value(below) + half.float_value(below + 1)) / 2.0;
+            assert_eq!(half.float_bits(tie), below + below % 2);
+            assert_eq!(half.float_bits(tie.next_down()), below);
+            assert_eq!(half.float_bits(-tie.next_up()), (below + 1) | half.sign_bit());
+        }
+        assert_eq!(half.float_bits(1e300), 0x7c00);
+        assert_eq!(half.float_bits(1e-300), 0);
     }
 }

@@ -1,7 +1,7 @@
 //! The type rules that passes rely on and must keep. Full validation is spirv-val's job.
 
 use rustc_hash::FxHashSet;
-use spirv::Op;
+use spirv::{Capability, Op};
 
 use super::{Effects, Flags, Id, Inst, Module, Number, Shape, Traits};
 
@@ -161,6 +161,8 @@ fn parts_fill(module: &Module, ty: Id, parts: &[Id]) -> bool {
                 _ => (module[part].ty == component).then_some(1),
             };
             parts.iter().map(length).sum::<Option<u32>>() == Some(count)
+                || module.has_capability(Capability::LongVectorEXT)
+                    && parts.iter().any(|&part| module.is_unmodelled_vector(module[part].ty))
         }
         (_, Some(count)) => {
             let fits = |(index, &part): (u32, &Id)| module.member_type(ty, index) == Some(module[part].ty);

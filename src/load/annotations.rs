@@ -1,10 +1,11 @@
 //! Attaches names and decorations to their targets. Decoration groups are expanded.
 
-use spirv::{Decoration, Op};
+use spirv::Op;
 
 use super::{Source, span_of_last};
 use crate::binary::{self, Class, RawInst, Splitter};
 use crate::error::{Error, Result};
+use crate::ir::known::Role;
 use crate::ir::{Flags, Id, Ids, Module};
 
 pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
@@ -32,14 +33,18 @@ pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
                 return Err(Error::malformed(raw.offset, "a decoration group cannot be applied to a group"));
             }
             group_uses.push((ids, operands.literals.to_vec()));
-        } else if ids[1..]
-            .iter()
-            .any(|&operand| operand >= first_function || !is_declaration(module, operand))
+        } else if let Some(&operand) =
+            ids[1..].iter().find(|&&operand| operand >= first_function || !is_declaration(module, operand))
         {
-            return Err(Error::malformed(
-                raw.offset,
-                "a decoration's operand must be a module-level constant, type or variable",
-            ));
+            // An HLSL compiler ties a local buffer to its local counter in this way.
+            return Err(if module[operand].is_variable() || module[operand].op == Op::FunctionParameter {
+                Error::unsupported(raw.offset, "a decoration names a local variable")
+            } else {
+                Error::malformed(
+                    raw.offset,
+                    "a decoration's operand must be a module-level constant, type or variable",
+                )
+            });
         } else {
             annotate(module, ids[0], syntax.op, &ids[1..], operands.literals);
         }
@@ -92,30 +97,36 @@ fn annotate(module: &mut Module, target: Id, op: Op, ids: &[Id], literals: &[u32
 fn becomes_flag(module: &mut Module, target: Id, op: Op, literals: &[u32]) -> bool {
     match op {
         Op::Name | Op::MemberName => {}
-        Op::Decorate | Op::DecorateId | Op::DecorateString if module[target].op != Op::DecorationGroup => {
-            if let Some(&(flag, _)) =
-                Flags::DECORATIONS.iter().find(|(_, decoration)| *decoration as u32 == literals[0])
-            {
-                module[target].flags |= flag;
+        Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => {
+            let role = literals.get(1).map_or(Role::Unmodelled, |&decoration| Role::of(decoration));
+            module[target].flags |= role.flags() & (Flags::VOLATILE | Flags::UNMODELLED);
+        }
+        _ if module[target].op == Op::DecorationGroup => {}
+        _ => match Role::of(literals[0]) {
+            Role::Flag => {
+                let flag =
+                    Flags::DECORATIONS.iter().find(|(_, decoration)| *decoration as u32 == literals[0]);
+                module[target].flags |= flag.expect("each such decoration has a flag").0;
                 return true;
             }
-            module[target].flags |= implied_flags(literals[0]);
-        }
-        Op::MemberDecorate => module[target].flags |= implied_flags(literals[1]) & Flags::VOLATILE,
-        _ => {}
+            // Passes make such instructions anew, and the new ones would have the default permissions.
+            Role::FastMath if only_moves_data(module[target].op) => {
+                module[target].flags |= Flags::FAST_MATH_MODE | Flags::PINNED
+            }
+            Role::Unmodelled if module[target].op == Op::FunctionCall => {
+                let callee = module.arg(target, 0);
+                module[callee].flags |= Flags::PINNED;
+                module[target].flags |= Role::Unmodelled.flags();
+            }
+            role => module[target].flags |= role.flags(),
+        },
     }
     false
 }
 
-fn implied_flags(decoration: u32) -> Flags {
-    use Decoration::*;
-    match Decoration::from_u32(decoration) {
-        Some(Volatile | Coherent) => Flags::VOLATILE | Flags::PINNED,
-        Some(FPFastMathMode) => Flags::FAST_MATH_MODE,
-        // These describe a variable or a parameter, and mean nothing once it is gone.
-        Some(Restrict | Aliased | RestrictPointer | AliasedPointer | NonWritable | NonReadable) => {
-            Flags::empty()
-        }
-        _ => Flags::PINNED,
-    }
+#[rustfmt::skip]
+fn only_moves_data(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Phi | Select | Load | FunctionCall | FunctionParameter | SpecConstantOp | CopyObject | CopyLogical
+        | CompositeConstruct | CompositeExtract | CompositeInsert | VectorShuffle)
 }

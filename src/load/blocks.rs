@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use spirv::Op;
 
-use super::Source;
 use super::places::Places;
+use super::{Source, notes, unmodelled};
 use crate::binary::Class;
 use crate::error::Result;
-use crate::ir::{DebugOp, Flags, Function, Id, Module, Selector, check_operand};
+use crate::ir::{Flags, Function, Id, Module, Selector};
 
 pub struct Block {
     pub label: Id,
@@ -38,8 +38,9 @@ pub fn next_function(
     while let Some(id) = reader.next()? {
         match reader.module[id].op {
             Op::Function => return reader.function(id).map(Some),
-            // Non-semantic instructions may stand between functions, and say nothing about the code.
-            Op::ExtInst if reader.module[id].glsl.is_none() => reader.declare(id)?,
+            _ if reader.module[id].is(Flags::STRIPPABLE) && reader.module[id].is_foreign() => {
+                notes::after_function(reader.module, id)
+            }
             _ => return Err(source.misplaced(reader.module, id, "between functions")),
         }
     }
@@ -50,8 +51,10 @@ pub fn next_function(
 pub fn switch_targets(source: &Source, module: &Module, switch: Id) -> Result<Vec<(Selector, Id)>> {
     let scalar =
         module.numeric_of(module.arg(switch, 0)).filter(|&(scalar, count)| scalar.is_integer() && count == 1);
-    let (scalar, _) =
-        scalar.ok_or_else(|| source.malformed(switch, "a switch selector must be an integer"))?;
+    let (scalar, _) = scalar.ok_or_else(|| match module[module[module.arg(switch, 0)].ty].op {
+        Op::TypeInt => source.unsupported(switch, "a switch selector has a width that we do not know"),
+        _ => source.malformed(switch, "a switch selector must be an integer"),
+    })?;
     let mut targets = vec![(Selector::Default, module.arg(switch, 1))];
     for case in module.literals(switch).chunks(scalar.width.div_ceil(32) as usize + 1) {
         let (value, label) = match *case {
@@ -99,23 +102,33 @@ impl Reader<'_> {
             blocks: Vec::with_capacity(32),
             insts: Vec::with_capacity(256),
         };
+        let marker = unmodelled::Marker::new(self.module, id);
         loop {
             match self.next_in_function()? {
                 (param, Op::FunctionParameter) if blocks.blocks.is_empty() => {
                     blocks.function.params.push(param)
                 }
-                (label, Op::Label) => self.block(label, &mut blocks)?,
+                (label, Op::Label) => self.block(label, &mut blocks, &marker)?,
                 (_, Op::FunctionEnd) if blocks.blocks.is_empty() => {
                     return Err(self.source.malformed(id, "a function has no body"));
                 }
                 (_, Op::FunctionEnd) => return Ok(blocks),
+                // Those before the first block join it. Nothing says where those between blocks hold.
+                (note, _) if self.module[note].is(Flags::DEBUG) && self.module[note].is_foreign() => {
+                    if notes::in_function(self.module, &mut blocks.function, Id::NONE, note)
+                        && blocks.blocks.is_empty()
+                    {
+                        blocks.insts.push(note);
+                    }
+                }
                 (other, _) => return Err(self.source.misplaced(self.module, other, "outside a block")),
             }
         }
     }
 
-    fn block(&mut self, label: Id, blocks: &mut Blocks) -> Result<()> {
-        let (start, mut phis, mut merge) = (blocks.insts.len(), Vec::new(), Id::NONE);
+    fn block(&mut self, label: Id, blocks: &mut Blocks, marker: &unmodelled::Marker) -> Result<()> {
+        let start = blocks.blocks.last().map_or(0, |earlier| earlier.body.end);
+        let (mut phis, mut merge) = (Vec::new(), Id::NONE);
         loop {
             let (id, op) = self.next_in_function()?;
             let class = self.module[id].syntax().class;
@@ -134,7 +147,10 @@ impl Reader<'_> {
                 _ if merge.is_some() => {
                     return Err(self.source.misplaced(self.module, id, "after a merge instruction"));
                 }
-                Op::Phi => phis.push(id),
+                Op::Phi => {
+                    self.module.has_handle_phis |= self.module[self.module[id].ty].is(Flags::HANDLE);
+                    phis.push(id)
+                }
                 Op::SelectionMerge | Op::LoopMerge => merge = id,
                 Op::Undef => {
                     let shared = self.module.undef(self.module[id].ty);
@@ -146,40 +162,16 @@ impl Reader<'_> {
                 _ if class != Class::Other => {
                     return Err(self.source.misplaced(self.module, id, "inside a function"));
                 }
-                _ if !self.module[id].is(Flags::DEBUG) => blocks.insts.push(id),
-                _ => match (self.module.debug_op(id), self.module.args(id).len()) {
-                    (Some(DebugOp::DebugDeclare | DebugOp::DebugValue), 4..) => blocks.insts.push(id),
-                    (Some(DebugOp::DebugFunctionDefinition), 3) => {
-                        self.module.resolve_args(id);
-                        if self.module.arg(id, 2) != blocks.function.id
-                            || self.module.debug_op(self.module.arg(id, 1)) != Some(DebugOp::DebugFunction)
-                            || !self.module[self.module.arg(id, 1)].is(Flags::GLOBAL)
-                        {
-                            return Err(self
-                                .source
-                                .malformed(id, "a DebugFunctionDefinition must describe its own function"));
-                        }
-                        blocks.function.debug_definition = id;
+                _ if self.module[id].is(Flags::STRIPPABLE) => {
+                    if notes::in_function(self.module, &mut blocks.function, label, id) {
+                        blocks.insts.push(id);
                     }
-                    _ => self.declare(id)?,
-                },
+                }
+                _ => {
+                    marker.mark(self.module, id);
+                    blocks.insts.push(id);
+                }
             }
         }
-    }
-
-    fn declare(&mut self, id: Id) -> Result<()> {
-        self.module.resolve_args(id);
-        if !self.module.args(id).iter().all(|&arg| self.module[arg].is(Flags::GLOBAL)) {
-            let cause = "an extended instruction that describes the module refers to a function's value";
-            return Err(crate::Error::unsupported(self.source.offset(id), cause));
-        }
-        let module = &*self.module;
-        module
-            .args(id)
-            .iter()
-            .try_for_each(|&arg| check_operand(&module[id], &module[arg]))
-            .map_err(|rule| self.source.malformed(id, rule))?;
-        self.module.declare(id);
-        Ok(())
     }
 }

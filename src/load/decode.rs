@@ -163,6 +163,7 @@ impl Decoder<'_> {
                     )
                 };
                 inst.flags |= self.module[*import].flags & Flags::STRIPPABLE;
+                self.module.has_forward_references |= syntax.op == Op::ExtInstWithForwardRefsKHR;
                 match set {
                     Set::Glsl => {
                         let grammar = binary::glsl_operands(number).ok_or_else(unknown)?;

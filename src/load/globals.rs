@@ -44,44 +44,75 @@ pub fn collect(source: &Source, module: &mut Module, places: &mut Places) -> Res
 
 fn declare(source: &Source, module: &mut Module, id: Id, is_forward_pointer: &mut IdMap<bool>) -> Result<()> {
     let op = module[id].op;
-    let is_extended = matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && module[id].glsl.is_none();
+    let is_note = module[id].is_foreign() && module[id].is(Flags::STRIPPABLE);
     let is_undefined = op == Op::Undef || module[id].opcode() == binary::newer::POISON;
-    let is_declaration = matches!(module[id].syntax().class, Class::Type | Class::Constant);
-    if !(is_declaration || is_undefined || module[id].is_variable() || is_extended) {
+    let class = module[id].syntax().class;
+    if !(matches!(class, Class::Type | Class::Constant)
+        || is_undefined
+        || module[id].is_variable()
+        || is_note)
+    {
         return Err(source.misplaced(module, id, "outside a function"));
     }
     module.resolve_args(id);
     module[id].ty = module.resolve(module[id].ty);
     if op == Op::TypeForwardPointer {
-        is_forward_pointer[module.arg(id, 0)] = module[module.arg(id, 0)].op == Op::TypePointer;
+        let pointer = module.arg(id, 0);
+        is_forward_pointer[pointer] =
+            matches!(module[pointer].op, Op::TypePointer | Op::TypeUntypedPointerKHR);
     }
     let is_known = |&arg: &Id| module[arg].is(Flags::GLOBAL) || is_forward_pointer[arg];
-    if !is_extended && !module.args(id).iter().all(is_known) {
-        return Err(source.malformed(id, format!("an operand of Op{op:?} is not declared before it")));
+    if !is_note && !module.args(id).iter().all(is_known) {
+        let rule = format!("an operand of Op{} is not declared before it", module[id].syntax().name);
+        return Err(source.broken_rule(module, id, &rule));
     }
     let operands = module.args(id).iter().try_for_each(|&arg| check_operand(&module[id], &module[arg]));
-    operands.and_then(|()| check_types(module, id)).map_err(|rule| source.malformed(id, rule))?;
-    if is_interned(op) && module[id].flags.is_empty() && !is_forward_pointer[id] {
+    operands.and_then(|()| check_types(module, id)).map_err(|rule| source.broken_rule(module, id, rule))?;
+    let must_be_unique = class == Class::Type && !may_repeat(op);
+    if (must_be_unique || is_shared(op)) && module[id].flags.is_empty() && !is_forward_pointer[id] {
         match module.offer_for_interning(id) {
             Some(earlier) => module.replace(id, earlier),
             None => module.declare(id),
         }
-    } else {
-        module.declare(id);
-        // These types must be unique, whatever decorates them.
-        if module.numeric(id).is_some() {
-            module.offer_for_interning(id);
-        }
+        return Ok(());
+    }
+    if must_be_unique {
+        keep_apart(module, id);
+    }
+    module.declare(id);
+    // Passes ask for these, and a second declaration would be invalid.
+    if module.numeric(id).is_some() {
+        module.offer_for_interning(id);
     }
     Ok(())
 }
 
-/// Arrays and structs are left out: each declaration of one is a type of its own.
+/// Each declaration of one of these is a type of its own.
 #[rustfmt::skip]
-fn is_interned(op: Op) -> bool {
+fn may_repeat(op: Op) -> bool {
     use Op::*;
-    matches!(op, TypeVoid | TypeBool | TypeInt | TypeFloat | TypeVector | TypeMatrix | TypePointer | TypeFunction
-        | Constant | ConstantTrue | ConstantFalse | ConstantNull | ConstantComposite | Undef)
+    matches!(op, TypeArray | TypeRuntimeArray | TypeNodePayloadArrayAMDX | TypeStruct | TypePointer
+        | TypeUntypedPointerKHR | TypeForwardPointer)
+}
+
+/// These may repeat too, but one does for all.
+fn is_shared(op: Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        TypePointer | Constant | ConstantTrue | ConstantFalse | ConstantNull | ConstantComposite | Undef
+    )
+}
+
+/// Equal constants have been merged, so a decorated type could now look like another. It gets its own.
+fn keep_apart(module: &mut Module, ty: Id) {
+    for (position, arg) in module.owned_args(ty).into_iter().enumerate() {
+        if module.is_constant(arg) && !module[arg].is(Flags::PINNED) {
+            let own = module.duplicate(arg);
+            module.declare(own);
+            module.args_mut(ty)[position] = own;
+        }
+    }
 }
 
 /// Checks what the sections say about things declared after them.
@@ -106,11 +137,13 @@ pub fn check_references(source: &Source, module: &Module) -> Result<()> {
             return Err(source.malformed(id, "an interface or a mode must name variables or constants"));
         }
     }
-    for &id in [&module.entry_points, &module.modes, &module.sources, &module.globals].into_iter().flatten() {
-        if !module.args(id).iter().all(|&arg| module[arg].is(Flags::GLOBAL)) {
-            return Err(
-                source.malformed(id, format!("Op{:?} refers to an id that is not global", module[id].op))
-            );
+    for &id in [&module.entry_points, &module.modes, &module.sources, &module.globals, &module.alias_scopes]
+        .into_iter()
+        .flatten()
+    {
+        if !module[id].is_foreign() && !module.args(id).iter().all(|&arg| module[arg].is(Flags::GLOBAL)) {
+            let rule = format!("Op{} refers to an id that is not global", module[id].syntax().name);
+            return Err(source.broken_rule(module, id, &rule));
         }
     }
     Ok(())

@@ -1,16 +1,21 @@
 //! SPIR-V to IR.
 //!
 //! `decode` turns every instruction into an arena entry, in file order. `annotations` attaches names
-//! and decorations, `globals` sorts what precedes the functions, `blocks` cuts each function into
-//! basic blocks, `cfg` relates them, and `structure` builds the region tree.
+//! and decorations, `globals` sorts what precedes the functions, `demands` sums up the entry points,
+//! `blocks` cuts each function into basic blocks, `cfg` relates them, and `structure` builds the region
+//! tree. On the way, `notes` places debug and non-semantic instructions, and `unmodelled` ties down
+//! what has operands that no pass knows.
 
 mod annotations;
 mod blocks;
 mod cfg;
 mod decode;
+mod demands;
 mod globals;
+mod notes;
 mod places;
 mod structure;
+mod unmodelled;
 
 use spirv::Op;
 
@@ -25,6 +30,7 @@ pub fn load(words: &[u32]) -> Result<Program> {
     annotations::attach(&source, &mut module)?;
     let mut places = places::Places::default();
     let mut next = globals::collect(&source, &mut module, &mut places)?;
+    let mut function_ids = Vec::new();
     for id in (next.0..source.end().0).map(Id) {
         if module[id].op == Op::Function {
             module.resolve_args(id);
@@ -32,18 +38,22 @@ pub fn load(words: &[u32]) -> Result<Program> {
                 return Err(source.malformed(id, "a function's type must be an OpTypeFunction"));
             }
             module[id].flags |= Flags::GLOBAL;
+            unmodelled::mark_function(&mut module, id);
+            function_ids.push(id);
         }
     }
     globals::check_references(&source, &module)?;
+    module.demands = demands::collect(&module, &function_ids);
     let mut functions = Vec::new();
     while let Some(blocks) = blocks::next_function(&source, &mut module, &mut places, &mut next)? {
         let function = structure::build(&source, &mut module, blocks)?;
         ir::verify(&module, &function).map_err(|violation| {
             let blamed = if violation.inst < source.end() { violation.inst } else { function.id };
-            source.malformed(blamed, violation.rule)
+            source.broken_rule(&module, blamed, violation.rule)
         })?;
         functions.push(function);
     }
+    notes::settle_globals(&source, &mut module)?;
     Ok(Program { module, functions })
 }
 
@@ -85,10 +95,23 @@ impl Source<'_> {
         Error::unsupported(self.offset(id), cause)
     }
 
+    /// An extension may relax a rule for its own instructions and types.
+    #[cold]
+    fn broken_rule(&self, module: &Module, id: Id, rule: &str) -> Error {
+        if unmodelled::involves_extension(module, id) {
+            self.unsupported(
+                id,
+                format!("Op{} is used in a way that we do not know", module[id].syntax().name),
+            )
+        } else {
+            self.malformed(id, rule)
+        }
+    }
+
     fn misplaced(&self, module: &Module, id: Id, place: &str) -> Error {
         match module[id].syntax() {
             // An extension may allow places that the grammar does not tell of.
-            syntax if syntax.is_of_extension() || syntax.op == Op::ExtInst && module[id].glsl.is_none() => {
+            syntax if syntax.is_of_extension() || module[id].is_foreign() => {
                 self.unsupported(id, format!("Op{} stands {place}, where we do not know it", syntax.name))
             }
             syntax => self.malformed(id, format!("Op{} cannot stand {place}", syntax.name)),

@@ -40,7 +40,7 @@ impl Places {
         if !module.args(id).iter().all(|&arg| module[arg].is(Flags::GLOBAL) && module[arg].op != Op::Function)
         {
             return Err(source
-                .malformed(id, "a line or scope marker must refer to earlier module-level declarations"));
+                .unsupported(id, "a line or scope marker names something that is no earlier declaration"));
         }
         self.location = module.add_location(self.place);
         Ok(true)

@@ -3,11 +3,12 @@
 //! Whatever reflection can see stays, unless the interface is to be trimmed. This runs last, because
 //! the module would still hand out the types and constants that it removes.
 
-use spirv::{BuiltIn, Decoration, Op, StorageClass};
+use spirv::{Decoration, Op, StorageClass};
 
 use super::Context;
 use crate::binary::Class;
-use crate::ir::{DebugOp, Flags, Id, IdMap, Location, Module, Program};
+use crate::ir::known::{Role, Steadiness};
+use crate::ir::{DebugOp, Flags, Id, IdMap, Location, Module, Node, Program};
 use crate::options::Pass;
 
 pub fn run(program: &mut Program, context: &Context) {
@@ -49,6 +50,18 @@ pub fn run(program: &mut Program, context: &Context) {
     }
     let mut is_live = marker.is_live;
     let module = &mut program.module;
+    if module.imports.iter().any(|&import| module[import].is(Flags::DEBUG)) {
+        forget_in_debug_information(module, &mut is_live);
+        let names_dead =
+            |id: Id| module.args(id).iter().any(|&arg| module[arg].is(Flags::GLOBAL) && !is_live[arg]);
+        for function in &mut program.functions {
+            function.body.for_each_region_mut(&mut |region| {
+                region.nodes.retain(
+                    |node| !matches!(*node, Node::Inst(id) if node.is_debug(module) && names_dead(id)),
+                )
+            });
+        }
+    }
     for &id in module.globals.iter().filter(|&&id| module[id].op == Op::TypeForwardPointer) {
         is_live[id] = is_live[module.arg(id, 0)];
     }
@@ -60,7 +73,6 @@ pub fn run(program: &mut Program, context: &Context) {
         let interface = module.owned_args(entry);
         module.retain_args(entry, |position| is_live[interface[position]]);
     }
-    forget_in_debug_information(module, &is_live);
 }
 
 fn is_removable_import(module: &Module, import: Id) -> bool {
@@ -71,17 +83,11 @@ fn is_root(module: &Module, context: &Context, id: Id) -> bool {
     let inst = &module[id];
     let trims = context.options.trim_interface;
     match module.storage_class(id).filter(|_| inst.is_variable()) {
+        _ if inst.is(Flags::UNMODELLED) => true,
+        Some(_) if module[module.pointee(id)].is(Flags::UNMODELLED) => true,
+        Some(StorageClass::Workgroup) if shares_storage(module, id) => true,
         Some(StorageClass::Private | StorageClass::Workgroup) => inst.is(Flags::PINNED) && !trims,
-        // Merely declaring these makes a fragment shader run for each sample.
-        Some(StorageClass::Input) => {
-            let is_per_sample = |target| {
-                module.annotations(target).any(|note| note.parameters_of(Decoration::Sample).is_some())
-            };
-            !trims
-                || matches!(module.built_in(id), Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
-                || is_per_sample(id)
-                || is_per_sample(module.without_arrays(module.pointee(id)))
-        }
+        Some(StorageClass::Input) => !trims || acts_by_being_declared(module, id),
         Some(
             StorageClass::Uniform
             | StorageClass::UniformConstant
@@ -92,8 +98,27 @@ fn is_root(module: &Module, context: &Context, id: Id) -> bool {
         None if inst.syntax().class == Class::Constant => {
             inst.is(Flags::PINNED) && (!trims || module.built_in(id).is_some())
         }
-        None => matches!(inst.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR),
+        None => inst.is_foreign(),
     }
+}
+
+/// Workgroup blocks lie on top of each other, so each one's size and initializer count for all.
+fn shares_storage(module: &Module, variable: Id) -> bool {
+    module[variable].op == Op::UntypedVariableKHR
+        || module.is_block(module.without_arrays(module.pointee(variable)))
+}
+
+fn acts_by_being_declared(module: &Module, input: Id) -> bool {
+    module[input].op != Op::Variable
+        || module.interface_annotations(input).filter_map(|note| note.decoration()).any(
+            |(kind, parameters)| {
+                let built_in = parameters.first().filter(|_| kind == Decoration::BuiltIn as u32);
+                Role::of(kind) == Role::Request
+                    || built_in.is_some_and(|&it| {
+                        matches!(Steadiness::of(it), Steadiness::PerSample | Steadiness::Unmodelled)
+                    })
+            },
+        )
 }
 
 struct Marker<'a> {
@@ -121,11 +146,11 @@ impl Marker<'_> {
         if inst.glsl.is_some() {
             self.need(module.glsl_import);
         }
-        let is_weak = inst.flags.contains(Flags::DEBUG | Flags::GLOBAL);
+        let is_debug = inst.is(Flags::DEBUG);
         module
             .args(id)
             .iter()
-            .filter(|&&arg| !is_weak || !is_code(module, arg))
+            .filter(|&&arg| !is_debug || !is_only_described(module, id, arg))
             .for_each(|&arg| self.need(arg));
         if module.has_annotation_operands() {
             module
@@ -143,22 +168,24 @@ impl Marker<'_> {
     }
 }
 
-/// Debug information does not keep these alive.
-fn is_code(module: &Module, id: Id) -> bool {
-    module[id].is_variable() || module[id].op == Op::Function
+/// Whether `operand` may go though the debug instruction `id` names it. A type cannot do without its sizes.
+fn is_only_described(module: &Module, id: Id, operand: Id) -> bool {
+    let is_open_constant =
+        || module[operand].syntax().class == Class::Constant && !module.is_constant(operand);
+    module[operand].is_variable()
+        || module[operand].op == Op::Function
+        || matches!(module.debug_op(id), Some(DebugOp::DebugGlobalVariable | DebugOp::DebugValue))
+            && is_open_constant()
 }
 
-fn forget_in_debug_information(module: &mut Module, is_live: &IdMap<bool>) {
-    let mut position = 0;
-    while let Some(&id) = module.globals.get(position) {
-        if module[id].is(Flags::DEBUG)
-            && let Some(at) = module.args(id).iter().position(|&arg| !is_live[arg] && is_code(module, arg))
-        {
-            let none = module.add_debug(id, DebugOp::DebugInfoNone, &[]);
-            module[none].flags |= Flags::GLOBAL;
-            module.args_mut(id)[at] = none;
-            module.globals.insert(position, none);
+fn forget_in_debug_information(module: &mut Module, is_live: &mut IdMap<bool>) {
+    for position in 0..module.globals.len() {
+        let id = module.globals[position];
+        for at in 0..if is_live[id] && module[id].is(Flags::DEBUG) { module.args(id).len() } else { 0 } {
+            if !is_live[module.arg(id, at)] {
+                let none = module.no_debug_information(id);
+                (module.args_mut(id)[at], is_live[none]) = (none, true);
+            }
         }
-        position += 1;
     }
 }

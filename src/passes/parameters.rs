@@ -30,6 +30,9 @@ pub enum Passing {
 
 /// Takes by value each pointer that the function only loads from. No two arguments of a call may overlap.
 pub fn take_values(module: &mut Module, function: &mut Function) -> Vec<Passing> {
+    if module[function.id].is(Flags::PINNED) {
+        return vec![Passing::AsBefore; function.params.len()];
+    }
     let mut is_disturbed = IdMap::<bool>::default();
     function.body.for_each_inst(&mut |id| {
         let only_reads =
@@ -75,6 +78,7 @@ pub fn drop_unused(module: &mut Module, function: &mut Function, passing: &mut [
         params.for_each(|&param| is_used[param] |= !module[id].is(Flags::DEBUG));
     });
     for (&param, passing) in function.params.iter().zip(&mut *passing) {
+        is_used[param] |= (module[param].flags | module[function.id].flags).contains(Flags::PINNED);
         if !is_used[param] {
             *passing = Passing::Dropped;
         }

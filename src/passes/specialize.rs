@@ -2,10 +2,12 @@
 //!
 //! Each changes in place, so the arrays and workgroups that it sizes follow.
 
+use std::cmp::Ordering;
+
 use spirv::{BuiltIn, Decoration, ExecutionMode, Op};
 
 use super::fold::{self, Constant, Precision};
-use crate::binary::Class;
+use crate::binary::{self, Class, newer};
 use crate::error::{Error, Result};
 use crate::ir::{self, Flags, Function, Id, Ids, Inst, Literals, Module, Number, Program, Scalar};
 use crate::options::Options;
@@ -34,9 +36,8 @@ pub fn run(program: &mut Program, options: &Options) -> Result<Vec<Specializatio
         baked.extend(targets.into_iter().filter(|_| is_baked));
     }
     if options.freeze_constants || !baked.is_empty() {
-        for id in std::mem::take(&mut module.globals) {
+        for id in module.globals.clone() {
             settle(module, id, options.freeze_constants || baked.contains(&id));
-            module.globals.push(id);
         }
         program.functions.iter().for_each(|function| program.module.resolve_all(&function.body));
     }
@@ -88,7 +89,7 @@ fn parse(text: &str, scalar: Scalar) -> Option<u64> {
         }
         Number::Float => {
             let value: f64 = text.parse().ok()?;
-            Some(scalar.float_bits(value))
+            Some(nearest_float(text, value, scalar)?)
                 .filter(|&bits| scalar.float_value(bits).is_finite() == value.is_finite())
         }
         Number::Unsigned => whole().filter(|(value, _)| (0..2 * half).contains(value)).map(|it| it.0 as u64),
@@ -96,6 +97,25 @@ fn parse(text: &str, scalar: Scalar) -> Option<u64> {
             whole().filter(|(value, is_bits)| *is_bits || (-half..half).contains(value)).map(|it| it.0 as u64)
         }
     }
+}
+
+/// Rounds the decimal `text` once. `value` is the `f64` nearest to it.
+fn nearest_float(text: &str, value: f64, scalar: Scalar) -> Option<u64> {
+    if scalar.width == 32 {
+        return text.parse().ok().map(|single: f32| single.to_bits().into());
+    }
+    let digits = |text: &str| {
+        let mantissa = text.split(['e', 'E']).next().unwrap_or_default();
+        mantissa.replace(['+', '-', '.'], "").trim_matches('0').to_owned()
+    };
+    // If `value` is a tie between two halves, 40 digits hold it exactly, and show which side the text is on.
+    let size = match digits(text).cmp(&digits(&format!("{value:.40e}"))) {
+        _ if scalar.width != 16 || !value.is_normal() => value.abs(),
+        Ordering::Less => value.abs().next_down(),
+        Ordering::Equal => value.abs(),
+        Ordering::Greater => value.abs().next_up(),
+    };
+    Some(scalar.float_bits(size.copysign(value)))
 }
 
 fn set_default(module: &mut Module, id: Id, wanted: &Specialization) -> Result<()> {
@@ -120,30 +140,35 @@ fn set_default(module: &mut Module, id: Id, wanted: &Specialization) -> Result<(
 /// Makes `id` an ordinary constant if its value is now known.
 fn settle(module: &mut Module, id: Id, is_baked: bool) {
     let is_derived = || module.args(id).iter().all(|&arg| module.is_constant(arg));
-    module[id].op = match module[id].op {
-        Op::SpecConstantTrue if is_baked => Op::ConstantTrue,
-        Op::SpecConstantFalse if is_baked => Op::ConstantFalse,
-        Op::SpecConstant if is_baked => Op::Constant,
-        Op::SpecConstantComposite if is_derived() => Op::ConstantComposite,
-        Op::SpecConstantOp if is_derived() && module.is_plain(id) => {
+    let opcode = match module[id].op {
+        Op::SpecConstantTrue if is_baked => Op::ConstantTrue as u32,
+        Op::SpecConstantFalse if is_baked => Op::ConstantFalse as u32,
+        Op::SpecConstant if is_baked => Op::Constant as u32,
+        Op::SpecConstantStringAMDX if is_baked => Op::ConstantStringAMDX as u32,
+        _ if module[id].opcode() == newer::SPEC_CONSTANT_DATA && is_baked => newer::CONSTANT_DATA,
+        Op::SpecConstantComposite if is_derived() => Op::ConstantComposite as u32,
+        Op::SpecConstantCompositeReplicateEXT if is_derived() => Op::ConstantCompositeReplicateEXT as u32,
+        // A decoration such as a rounding mode is about the operation, and changes its result.
+        Op::SpecConstantOp if is_derived() && module.is_plain(id) && !module[id].is(Flags::PINNED) => {
             let Some(value) = evaluate(module, id) else { return };
-            // The shared constants that it is made of may be declared later than it is.
-            let parts: Ids =
-                module.owned_args(value).into_iter().map(|part| module.duplicate(part)).collect();
-            module.globals.extend(&parts);
-            module.set_operands(id, &parts, &Literals::from_slice(module.literals(value)));
+            module.set_operands(id, &module.owned_args(value), &Literals::from_slice(module.literals(value)));
             module[id].interleave = 0;
-            module[value].op
+            module[id].flags -= Flags::ANY_DECORATION;
+            module[value].opcode()
         }
         _ => return,
     };
-    module.edit_annotations(id, |note| {
-        note.parameters_of(Decoration::SpecId).is_none().then(|| note.literals.into())
-    });
-    module[id].flags |= Flags::CONSTANT;
+    module[id].set_syntax(binary::syntax(opcode).expect("these opcodes are in the grammar"));
+    module.remove_decoration(id, Decoration::SpecId);
+    let constancy = module.constant_flags(id);
+    if !module[id].is(Flags::UNMODELLED) {
+        module[id].flags |= constancy;
+    }
     if module.annotations(id).all(|note| note.is_name()) {
         module[id].flags -= Flags::PINNED;
-        module.offer_for_interning(id).inspect(|&twin| module.replace(id, twin));
+        if module.is_constant(id) && !module[id].is(Flags::ANY_DECORATION) {
+            module.offer_for_interning(id).inspect(|&twin| module.replace(id, twin));
+        }
     }
 }
 
@@ -205,4 +230,23 @@ fn check_indices(program: &Program) -> Result<()> {
             "with these values, an array's length breaks the rule that {rule}"
         )))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimal_text_is_rounded_once() {
+        let bits = |text, width| parse(text, Scalar { number: Number::Float, width });
+        // The tie between 1 and the next half is 1.00048828125, and the next tie 1.00146484375.
+        assert_eq!(bits("1.00048828125", 16), Some(0x3c00));
+        assert_eq!(bits("1.000488281250000000000000001", 16), Some(0x3c01));
+        assert_eq!(bits("-100.146484374999999999999999e-2", 16), Some(0xbc01));
+        assert_eq!(bits("1.00146484375", 16), Some(0x3c02));
+        assert_eq!(bits("0.1", 16), Some(0x2e66));
+        assert_eq!(bits("65520", 16), None);
+        assert_eq!(bits("1.00000005960464477539062500001", 32), Some(0x3f80_0001));
+        assert_eq!(bits("0.1", 64), Some(0.1f64.to_bits()));
+    }
 }

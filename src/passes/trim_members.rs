@@ -79,6 +79,7 @@ impl Uses<'_> {
         let inst = &self.module[id];
         match (self.module.shape(id), self.module.storage_class(id)) {
             (Shape::Pointer { class: PhysicalStorageBuffer, .. }, _) => self.keep_whole(id),
+            _ if inst.is(Flags::UNMODELLED) => self.keep_whole(inst.ty.get().unwrap_or(id)),
             (_, Some(Uniform | StorageBuffer | PushConstant)) if inst.op == Op::Variable => {}
             _ if inst.is(Flags::TYPE) || inst.is(Flags::DEBUG) => {}
             _ => self.inst(id),
@@ -89,6 +90,7 @@ impl Uses<'_> {
         let module = self.module;
         let args = module.args(id);
         match module[id].op {
+            _ if module[id].is(Flags::UNMODELLED) => self.keep_all_types(id),
             Op::AccessChain | Op::InBoundsAccessChain => {
                 let mut ty = module.pointee(args[0]);
                 for (position, &index) in args.iter().enumerate().skip(1) {
@@ -129,11 +131,14 @@ impl Uses<'_> {
                 });
             }
             _ if module[id].is(Flags::DEBUG) => {}
-            _ => {
-                self.keep_whole(module[id].ty);
-                args.iter().for_each(|&arg| self.keep_whole(module[arg].ty.get().unwrap_or(arg)));
-            }
+            _ => self.keep_all_types(id),
         }
+    }
+
+    fn keep_all_types(&mut self, id: Id) {
+        let module = self.module;
+        self.keep_whole(module[id].ty);
+        module.args(id).iter().for_each(|&arg| self.keep_whole(module[arg].ty.get().unwrap_or(arg)));
     }
 
     fn select(&mut self, selection: Selection) {

@@ -21,7 +21,8 @@ impl Pipeline<'_> {
         mark_invariant(&mut self.program, &self.graph);
         self.inline_and_optimize()?;
         self.optimize_subgroups()?;
-        for entry in self.entry_functions(ExecutionModel::Fragment) {
+        let knows_lanes = !self.context.facts.has_unmodelled_mode;
+        for entry in self.entry_functions(ExecutionModel::Fragment).into_iter().filter(|_| knows_lanes) {
             if options.discard_to_demote {
                 self.run_if(Pass::DiscardToDemote, entry, demote::run)?;
             }

@@ -1,14 +1,15 @@
 //! Builds the graph: edges for data, for joins, for leaving loops, for local memory and for calls.
 
 use smallvec::SmallVec;
-use spirv::{ExecutionMode, ExecutionModel, Op, StorageClass};
+use spirv::{ExecutionModel, Op, StorageClass};
 
 use super::Varies;
 use super::graph::{Fact, Graph, Vertex};
 use super::sources::{self, Sources, Transfer};
 use crate::analysis::{CallGraph, Facts, descriptor_index, root_of};
 use crate::ir::{
-    Construct, Effects, Flags, Function, Id, IdMap, Kind, Lanes, Module, Node, Program, Region, Traits,
+    Construct, Effects, Flags, Function, Id, IdMap, Kind, Lanes, Module, Node, Program, Region, Selector,
+    Traits,
 };
 use crate::options::Assumption;
 
@@ -59,21 +60,11 @@ pub fn build(
             levels: IdMap::default(),
             homes: IdMap::new(module.extent_for(function)),
             stretch: 0,
+            loose: Vertex::default(),
         };
         builder.region(&function.body);
     }
     graph
-}
-
-/// Whether every entry point asks for it.
-pub fn reconverges_maximally(module: &Module) -> bool {
-    let asks = |function| {
-        module.modes.iter().any(|&mode| {
-            module.arg(mode, 0) == function
-                && module.literals(mode)[0] == ExecutionMode::MaximallyReconvergesKHR as u32
-        })
-    };
-    module.entry_points.iter().all(|&entry| asks(module.arg(entry, 0)))
 }
 
 fn has_shader_calls(program: &Program) -> bool {
@@ -99,6 +90,8 @@ struct Frame {
     innermost_loop: Id,
     /// How many of the regions around the current place end by leaving this construct.
     leavers: u32,
+    /// Whether the case being walked falls through to the next.
+    falls_through: bool,
 }
 
 /// Where a value is defined, or for a loop's head where the loop is.
@@ -126,6 +119,9 @@ struct Builder<'a> {
     homes: IdMap<Home>,
     /// Counts the runs of straight-line code.
     stretch: u32,
+    /// Whether the lanes that get here may run in several groups, which must rejoin later. So it is in
+    /// a case that lanes with different selectors reach: each group gets its own subgroup results.
+    loose: Vertex,
 }
 
 impl Builder<'_> {
@@ -216,6 +212,7 @@ impl Builder<'_> {
             held_apart,
             innermost_loop,
             leavers: 0,
+            falls_through: false,
         });
         let mut inside = self.graph.either(before, split);
         for (position, region) in construct.regions.iter().enumerate() {
@@ -231,7 +228,17 @@ impl Builder<'_> {
                     .for_each(|&param| self.seed(Fact::Value(param), Varies::SUBGROUP, REPACK));
             }
             self.control = inside;
+            let outer_loose = self.loose;
+            if construct.kind == Kind::Switch {
+                let frame = self.frames.last_mut().expect("the switch has a frame");
+                if std::mem::take(&mut frame.falls_through)
+                    || !matches!(region.selectors[..], [Selector::Value(_)])
+                {
+                    self.loose = self.graph.either(outer_loose, frame.split);
+                }
+            }
             self.region(region);
+            self.loose = outer_loose;
         }
         self.frames.pop();
         self.control = self.graph.either(before, escape);
@@ -276,6 +283,7 @@ impl Builder<'_> {
         };
         self.pass_values(end);
         let level = self.levels[label] as usize;
+        self.frames[level].falls_through |= label != self.frames[level].merge;
         let inner = self.leave(level + 1, Vertex::default(), false);
         let Frame { head, kind, merge, split, held_apart, .. } = self.frames[level];
         let taken = self.graph.either(inner, held_apart);
@@ -367,6 +375,7 @@ impl Builder<'_> {
         let (args, subject) = (module.args(id), sources::subject_position(module[id].op));
         if Effects::of(&module[id]).lanes > Lanes::Derivative {
             args.get(subject).inspect(|&&operand| self.feed(operand, Fact::Operand(id)));
+            self.link(self.loose, value);
             if self.may_repack {
                 self.seed(value, Varies::SUBGROUP, REPACK);
             }
@@ -406,6 +415,11 @@ impl Builder<'_> {
         }
         let result = self.vertex(Fact::Contents(callee.id));
         self.link(result, Fact::Value(call));
+        self.link(self.loose, Fact::Value(call));
+        if (self.module[call].flags | self.module[callee.id].flags).contains(Flags::UNMODELLED) {
+            self.seed(Fact::Value(call), Varies::all(), "its result is not modelled");
+            self.let_escape(&args[1..]);
+        }
         self.define(call);
         if self.sources[0].facts.summary(callee.id).has(Traits::CHANGES_LANES) {
             let ends = self.vertex(Fact::Escape(callee.id));

@@ -13,7 +13,6 @@ mod sources;
 use super::{CallGraph, Facts};
 use crate::ir::{Id, Program};
 use crate::options::Assumption;
-pub use builder::reconverges_maximally;
 use graph::Graph;
 pub use graph::{Cause, Fact};
 pub use sources::{is_idempotent, subject_position};
@@ -52,7 +51,7 @@ impl Divergence {
         assumptions: &[Assumption],
         purpose: Purpose,
     ) -> Self {
-        let rejoins_maximally = purpose == Purpose::Linting || reconverges_maximally(&program.module);
+        let rejoins_maximally = purpose == Purpose::Linting || program.module.demands.reconverges_maximally;
         let graph = Graph::new(program.module.extent(), purpose != Purpose::Optimizing);
         let mut graph = builder::build(graph, program, calls, facts, assumptions, rejoins_maximally);
         graph.solve();

@@ -4,7 +4,7 @@ use spirv::{BuiltIn, Decoration, Dim, ExecutionModel, GroupOperation, Op, Storag
 
 use super::Varies;
 use crate::analysis::{Facts, root_of};
-use crate::ir::{Effects, Id, Lanes, Memory, Module, Traits};
+use crate::ir::{Effects, Flags, Id, Lanes, Memory, Module, Traits};
 use crate::options::Assumption;
 
 const ALL: Varies = Varies::all();
@@ -69,6 +69,7 @@ impl Sources<'_> {
         let (module, inst) = (self.module, &self.module[id]);
         let effects = Effects::of(inst);
         match inst.op {
+            _ if inst.is(Flags::UNMODELLED) => Transfer::Operands(ALL, "its result is not modelled"),
             Op::Load => self.load(id),
             Op::ArrayLength => Transfer::Operands(self.per_draw(), "a subgroup may mix draws"),
             Op::ImageRead | Op::ImageSparseRead => {

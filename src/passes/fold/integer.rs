@@ -16,7 +16,7 @@ pub fn evaluate(inst: &Inst, result: Scalar, values: &[Value]) -> Option<u64> {
         (Some(op), _) => extended(op, values),
         (None, &[a]) => unary(inst.op, a),
         (None, &[a, b]) => binary(inst.op, a, b),
-        (None, &[base, offset, count]) => {
+        (None, &[base, offset, count]) if matches!(inst.op, Op::BitFieldSExtract | Op::BitFieldUExtract) => {
             let field =
                 base.bits.checked_shr(offset.bits as u32).unwrap_or(0) & field_mask(result, offset, count)?;
             let is_signed = inst.op == Op::BitFieldSExtract && count.bits != 0;
@@ -26,7 +26,7 @@ pub fn evaluate(inst: &Inst, result: Scalar, values: &[Value]) -> Option<u64> {
                 field
             })
         }
-        (None, &[base, insert, offset, count]) => {
+        (None, &[base, insert, offset, count]) if inst.op == Op::BitFieldInsert => {
             let place = |bits: u64| bits.checked_shl(offset.bits as u32).unwrap_or(0);
             let mask = place(field_mask(result, offset, count)?);
             Some(base.bits & !mask | place(insert.bits) & mask)

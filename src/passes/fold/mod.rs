@@ -9,11 +9,12 @@ mod trip;
 mod vector;
 
 use smallvec::SmallVec;
-use spirv::Op;
+use spirv::{Decoration, Op};
 
 pub use trip::Trip;
 
 use super::Context;
+use crate::ir::known::allows_rearranging;
 use crate::ir::{Components, Effects, Flags, Id, Inst, Module, Number, Scalar, Shape, Traits};
 
 /// A scalar, a vector, or a matrix column by column.
@@ -60,8 +61,16 @@ struct Value {
 }
 
 pub fn precision(module: &Module, context: &Context, id: Id) -> Precision {
-    let is_strict =
-        module[id].is(Flags::NO_CONTRACTION | Flags::INVARIANT) || context.facts.rounds_toward_zero;
+    let is_precise_by_mode = if module[id].is(Flags::FAST_MATH_MODE) {
+        let mode =
+            module.annotations(id).find_map(|note| note.parameters_of(Decoration::FPFastMathMode)?.first());
+        !mode.is_some_and(|&mode| allows_rearranging(mode))
+    } else {
+        module.numeric_of(id).is_some_and(|(scalar, _)| module.demands.precise_widths & scalar.width != 0)
+    };
+    let is_strict = is_precise_by_mode
+        || module[id].is(Flags::NO_CONTRACTION | Flags::INVARIANT)
+        || context.facts.rounds_toward_zero;
     if is_strict { Precision::Exact } else { Precision::Rounded }
 }
 
@@ -81,7 +90,7 @@ pub fn fold(module: &mut Module, context: &Context, id: Id) -> Option<Id> {
 /// What `id` would compute from these operands.
 pub fn evaluate(module: &Module, id: Id, operands: &[Constant], precision: Precision) -> Option<Constant> {
     let inst = &module[id];
-    let (scalar, count) = module.numeric(inst.ty)?;
+    let (scalar, count) = module.numeric(inst.ty).filter(|_| !inst.is(Flags::PINNED))?;
     let components = if Effects::of(inst).has(Traits::COMPONENTWISE) {
         let component = |index| {
             let values: SmallVec<[Value; 4]> =

@@ -7,7 +7,7 @@
 mod cost;
 mod scopes;
 
-use spirv::Op;
+use spirv::{Decoration, Op};
 
 use super::Context;
 use crate::analysis::CallGraph;
@@ -91,7 +91,10 @@ impl Inliner<'_> {
         }
         let position = self.graph.position(self.module.arg(call, 0));
         let (callee, module) = (&mut self.functions[position], &mut *self.module);
-        if self.choices[position] == Choice::Keep || depth + callee.body.depth() > MAX_DEPTH {
+        if self.choices[position] == Choice::Keep
+            || module[callee.id].is(Flags::PINNED)
+            || depth + callee.body.depth() > MAX_DEPTH
+        {
             return None;
         }
         let arguments = module.owned_args(call);
@@ -120,11 +123,13 @@ impl Inliner<'_> {
 }
 
 /// A variable is initialized once for each call, but the caller's are once for each call of the caller.
+/// That is enough for one that nothing may write.
 fn store_initializers(module: &mut Module, body: &mut Region) {
     let mut stores = Vec::new();
     for (position, node) in body.nodes.iter().enumerate() {
         if let Node::Inst(variable) = *node
             && module[variable].is_variable()
+            && !module.is_decorated(variable, Decoration::NonWritable)
             && let type_operands = usize::from(module[variable].op == Op::UntypedVariableKHR)
             && let Some(&value) = module.args(variable).get(type_operands)
         {

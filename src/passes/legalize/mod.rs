@@ -1,18 +1,20 @@
 //! Narrows the IR to what SPIR-V can say. It cannot be switched off.
 
 mod exits;
+mod operands;
 mod shapes;
 
-use spirv::Op;
-
 use super::{Context, promote, spill, sweep};
-use crate::ir::{Flags, Function, Id, IdMap, Inst, Module, Node, Region};
+use crate::ir::{Function, IdMap, Module};
 
 /// An instruction has at most 65,535 words, and a phi needs two for each edge.
 const MAX_PHI_EDGES: u32 = 32_766;
 
 /// Returns false if that would need a phi that SPIR-V cannot hold.
 pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
+    if module.has_handle_phis {
+        operands::hide_handles_from_phis(module, &mut function.body);
+    }
     shapes::repair(module, &mut function.body);
     let barriers = exits::find_barriers(module, &function.body);
     if !barriers.is_empty() {
@@ -30,28 +32,7 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
             fits &= edges[label] < MAX_PHI_EDGES;
         }
         region.constructs_mut().for_each(|construct| shapes::write_block_as_switch(module, construct));
-        hide_negative_indices(module, region);
+        operands::hide_illegal_constants(module, region);
     });
     fits
-}
-
-/// A negative index is undefined behaviour only when reached, but a constant one is invalid anywhere.
-fn hide_negative_indices(module: &mut Module, region: &mut Region) {
-    let is_negative =
-        |module: &Module, index: Id| module.is_constant(index) && module.constant_index(index).is_none();
-    let mut position = 0;
-    while let Some(node) = region.nodes.get(position) {
-        if let Node::Inst(chain) = *node
-            && module[chain].is_access_chain()
-            && let Some(at) =
-                (1..module.args(chain).len()).find(|&at| is_negative(module, module.arg(chain, at)))
-        {
-            let index = module.arg(chain, at);
-            let copy =
-                module.add(Inst::new(Op::CopyObject, module[index].ty).flagged(Flags::PINNED), &[index], &[]);
-            module.args_mut(chain)[at] = copy;
-            region.nodes.insert(position, Node::Inst(copy));
-        }
-        position += 1;
-    }
 }

@@ -131,6 +131,7 @@ impl Rules<'_> {
     fn known_member(&mut self, mut composite: Id, index: u32) -> Option<Id> {
         for _ in 0..MAX_STEPS {
             match (self.module[composite].op, self.module.args(composite), self.module.literals(composite)) {
+                _ if self.module[composite].is(Flags::UNMODELLED) => return None,
                 (Op::CompositeInsert, &[_, rest], &[at, ..]) if at != index => composite = rest,
                 (Op::CompositeInsert, &[value, _], &[_]) => return Some(value),
                 (Op::CompositeConstruct, members, _) => return Some(members[index as usize]),

@@ -114,6 +114,7 @@ impl Rules<'_> {
         use GlslOp::*;
         let is_rounding = |op| matches!(op, Some(Floor | Ceil | Trunc | Round | RoundEven));
         match (op, self.module.args(self.id)) {
+            (_, &[value]) if self.module[value].is(Flags::UNMODELLED) => None,
             (FAbs, &[value]) if self.module[value].glsl == Some(FAbs) => self.same_as(value),
             (FAbs, &[value]) => {
                 [self.module.args_mut(self.id)[0]] = self.relaxed_operands(value, Op::FNegate)?;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use spirv::Op;
 
 use super::{Outcome, Rewrite, Rules};
-use crate::ir::{Effects, Flags, Id, Literals, Number, Traits};
+use crate::ir::{Effects, Flags, Id, Literals, Traits};
 use crate::passes::fold::{self, Constant};
 
 impl Rules<'_> {
@@ -101,7 +101,7 @@ impl Rules<'_> {
         let mut variables = args.iter().filter(|&&arg| !self.module.is_constant(arg));
         let (&select, None) = (variables.next()?, variables.next()) else { return None };
         let [condition, yes, no] = self.operands_of(select, Op::Select)?;
-        let (scalar, count) = self.module.numeric(self.ty)?;
+        let (_, count) = self.module.numeric(self.ty)?;
         if self.module.numeric_of(select)?.1 != count
             || !Effects::of(&self.module[self.id]).has(Traits::COMPONENTWISE)
         {
@@ -116,14 +116,12 @@ impl Rules<'_> {
         };
         let [yes, no] =
             [evaluate(yes)?, evaluate(no)?].map(|arm| self.module.numeric_constant(self.ty, &arm.components));
-        if scalar.number == Number::Float {
-            self.module[self.id].flags -= Flags::NO_CONTRACTION;
-        }
         self.regroup(Op::Select, &[condition, yes, no])
     }
 }
 
-/// The comparison that is true exactly when `op` is false, NaN included.
+/// The comparison that is true exactly when `op` is false, NaN included. An ordered one gets none:
+/// naga reads the unordered ones as ordered, and Metal needs an extra test for them.
 fn inverse(op: Op) -> Option<Op> {
     use Op::*;
     Some(match op {
@@ -139,17 +137,11 @@ fn inverse(op: Op) -> Option<Op> {
         SGreaterThanEqual => SLessThan,
         SGreaterThan => SLessThanEqual,
         SLessThanEqual => SGreaterThan,
-        FOrdEqual => FUnordNotEqual,
         FUnordNotEqual => FOrdEqual,
-        FOrdNotEqual => FUnordEqual,
         FUnordEqual => FOrdNotEqual,
-        FOrdLessThan => FUnordGreaterThanEqual,
         FUnordGreaterThanEqual => FOrdLessThan,
-        FOrdGreaterThan => FUnordLessThanEqual,
         FUnordLessThanEqual => FOrdGreaterThan,
-        FOrdLessThanEqual => FUnordGreaterThan,
         FUnordGreaterThan => FOrdLessThanEqual,
-        FOrdGreaterThanEqual => FUnordLessThan,
         FUnordLessThan => FOrdGreaterThanEqual,
         _ => return None,
     })

@@ -73,10 +73,15 @@ impl Rules<'_> {
 
     /// Changes the instruction into one that computes the same from other operands.
     fn turn_into(&mut self, op: Op, args: &[Id], literals: &[u32]) -> Outcome {
-        if self.module[self.id].op == op && self.module.has_operands(self.id, args, literals) {
+        let is_unchanged = self.module[self.id].op == op && self.module.has_operands(self.id, args, literals);
+        // A fast-math mode is about this opcode and these operands, and dropping it would bring in the default.
+        if is_unchanged || self.module[self.id].is(Flags::FAST_MATH_MODE) {
             return None;
         }
         let inst = &mut self.module[self.id];
+        if inst.op != op {
+            inst.flags -= Flags::NO_CONTRACTION;
+        }
         (inst.op, inst.glsl, inst.interleave) = (op, None, 0);
         // The new operands may not fit the range that these promise.
         inst.flags -= Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP;
@@ -117,6 +122,7 @@ impl Rules<'_> {
     fn splat_source(&self, vector: Id) -> Option<Id> {
         let parts = self.module.args(vector);
         let is_splat = self.module[vector].op == Op::CompositeConstruct
+            && !self.module[vector].is(Flags::PINNED)
             && self.module.vector_length(vector) == Some(parts.len() as u32)
             && parts.iter().all(|&part| part == parts[0]);
         is_splat.then(|| parts[0])

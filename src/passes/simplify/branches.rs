@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use spirv::Op;
 
 use super::{Prospect, Simplifier};
-use crate::ir::{Construct, Id, Ids, Kind, Memory, Node, Point, Region, Selector};
+use crate::ir::{Construct, Flags, Id, Ids, Kind, Memory, Node, Point, Region, Selector};
 use crate::options::Pass;
 
 /// A constant switch that falls through more cases than this stays, or its blocks would nest as deep.
@@ -67,7 +67,13 @@ impl Simplifier<'_> {
                 self.arms.entry(self.module.arg(construct.head, 0)).or_default()[position] =
                     Some(self.dominance.here());
             }
-            self.region(region, construct.merge);
+            if construct.kind == Kind::Switch {
+                let outer_scope = std::mem::replace(&mut self.scope, self.dominance.here());
+                self.region(region, construct.merge);
+                self.closed_scopes.insert(std::mem::replace(&mut self.scope, outer_scope));
+            } else {
+                self.region(region, construct.merge);
+            }
         }
     }
 
@@ -79,7 +85,7 @@ impl Simplifier<'_> {
         self.dominance.start_after(head);
         let start = self.dominance.here();
         self.define_params(body.label);
-        let outer_loop = std::mem::replace(&mut self.loop_start, start);
+        let outer_scope = std::mem::replace(&mut self.scope, start);
         self.region(body, Id::NONE);
         if self.arrive(continuing.label, head) {
             self.region(continuing, Id::NONE);
@@ -87,8 +93,8 @@ impl Simplifier<'_> {
             (continuing.nodes, continuing.end) = (Vec::new(), self.module.add_unreachable());
             self.module.set_args(continuing.label, &[]);
         }
-        self.is_closed_loop.insert(start);
-        self.loop_start = outer_loop;
+        self.closed_scopes.insert(start);
+        self.scope = outer_scope;
         self.dominance.start_after(start);
         let params = self.module.owned_args(body.label);
         if self.prune_params(body.label, &self.jumps_to(body.label), start) {
@@ -121,7 +127,10 @@ impl Simplifier<'_> {
 
     fn decide_if(&mut self, construct: &mut Construct) {
         let mut condition = self.module.arg(construct.head, 0);
-        if self.module[condition].op == Op::LogicalNot && self.module.literals(construct.head).len() == 1 {
+        if self.module[condition].op == Op::LogicalNot
+            && !self.module[condition].is(Flags::PINNED)
+            && self.module.literals(construct.head).len() == 1
+        {
             condition = self.module.resolve(self.module.arg(condition, 0));
             self.module.args_mut(construct.head)[0] = condition;
             construct.regions.swap(0, 1);

@@ -25,7 +25,7 @@ impl Simplifier<'_> {
         let is_worthwhile = self.context.runs(Pass::Promote)
             && (is_local(second) || struct_form.is_none() && is_local(first));
         if !is_worthwhile
-            || inst.is(Flags::PINNED)
+            || inst.is(Flags::PINNED | Flags::FAST_MATH_MODE)
             || !self.module.literals(id).is_empty()
             || !self.module[pointee].is(Flags::PLAIN)
         {
@@ -36,7 +36,12 @@ impl Simplifier<'_> {
             None => (first, self.add(id, Op::Load, pointee, &[second], &[])),
             Some(glsl) => {
                 let ty = self.module.pair_type(inst.ty, pointee);
-                let pair = self.module.add(Inst::new(Op::ExtInst, ty).at(inst.location), &[first], &[]);
+                let strictness = inst.flags & (Flags::NO_CONTRACTION | Flags::INVARIANT);
+                let pair = self.module.add(
+                    Inst::new(Op::ExtInst, ty).at(inst.location).flagged(strictness),
+                    &[first],
+                    &[],
+                );
                 self.module[pair].glsl = Some(glsl);
                 self.inst(pair);
                 let result = self.add(id, Op::CompositeExtract, inst.ty, &[pair], &[0]);

@@ -151,6 +151,14 @@ impl Simplifier<'_> {
         (later.len() <= MAX_WRITES_EXAMINED && later.iter().all(misses)).then_some(content)
     }
 
+    /// What `pointer` holds, which is all or more than `load` reads, if the load may take it from there.
+    fn content_for(&self, load: Id, pointer: Id, memory: Memory) -> Option<Content> {
+        let is_relaxed = |id: Id| self.module[id].is(Flags::RELAXED_PRECISION);
+        // An earlier load with relaxed precision may have read less than is there.
+        self.content(pointer, self.module.arg(load, 0), memory)
+            .filter(|content| content.store.is_some() || !is_relaxed(content.value) || is_relaxed(load))
+    }
+
     pub(super) fn remember(&mut self, pointer: Id, value: Id, store: Id) {
         self.history.positions[pointer] = self.history.contents.len() as u32;
         self.history.contents.push(Content {
@@ -166,7 +174,9 @@ impl Simplifier<'_> {
         let pointer = self.module.arg(id, 0);
         let may_forward = effects.has(Traits::MERGE) && self.context.runs(Pass::ForwardMemory);
         if may_forward {
-            if let Some(content) = self.content(pointer, pointer, effects.reads) {
+            // Through an untyped pointer, each access has a type of its own.
+            let is_alike = |content: &Content| self.module[content.value].ty == self.module[id].ty;
+            if let Some(content) = self.content_for(id, pointer, effects.reads).filter(is_alike) {
                 self.context.count(Pass::ForwardMemory);
                 return Some(self.module.resolve(content.value));
             }
@@ -196,7 +206,7 @@ impl Simplifier<'_> {
                 self.values.find_chain(self.module, op, &args[..length])
             };
             let Some(outer) = outer.filter(|&outer| has_member(self.module, outer, &path)) else { continue };
-            let whole = match self.content(outer, pointer, memory) {
+            let whole = match self.content_for(load, outer, memory) {
                 Some(content) => content.value,
                 None if length == 1 && self.is_steady_input_vector(outer) => {
                     self.add(load, Op::Load, self.module.pointee(outer), &[outer], &[])

@@ -19,7 +19,7 @@ use super::{Context, Prospect, fold, values};
 use crate::analysis::descriptor_index;
 use crate::ir::{
     Dominance, Flags, Function, Id, IdLists, IdMap, Ids, Inst, Lanes, Memory, Module, Node, Point, Region,
-    Shape, Traits,
+    Traits,
 };
 use crate::options::Pass;
 
@@ -42,8 +42,8 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> P
         jumps: IdLists::new(extent),
         nearness: IdMap::new(extent),
         depth: 0,
-        loop_start: Point::default(),
-        is_closed_loop: FxHashSet::default(),
+        scope: Point::default(),
+        closed_scopes: FxHashSet::default(),
         out: Vec::new(),
         prospect: Prospect::Nothing,
         has_stale_uses: false,
@@ -72,9 +72,9 @@ struct Simplifier<'a> {
     /// Higher for a label whose construct is nested more deeply.
     nearness: IdMap<u32>,
     depth: u32,
-    /// Where the innermost loop around the current place starts, and where those that have ended did.
-    loop_start: Point,
-    is_closed_loop: FxHashSet<Point>,
+    /// Where the innermost loop or case around the current place starts, and where those that have ended did.
+    scope: Point,
+    closed_scopes: FxHashSet<Point>,
     /// The nodes of the region being rewritten.
     out: Vec<Node>,
     has_non_uniform: bool,
@@ -202,6 +202,7 @@ impl Simplifier<'_> {
             }
         }
         if effects.lanes == Lanes::Derivative
+            && effects.has(Traits::UNOBSERVED)
             && let Some(twin) = self.reuse_derivative(id)
         {
             return Some(twin);
@@ -210,22 +211,15 @@ impl Simplifier<'_> {
         None
     }
 
-    /// A dominating derivative had at least the same neighbours, unless it is in a loop that has ended.
+    /// A dominating derivative had at least the same neighbours, unless it is in a loop or case that has ended.
     fn reuse_derivative(&mut self, id: Id) -> Option<Id> {
-        if !self.context.runs(Pass::DerivativeCse)
-            || self.module[id].is(Flags::PINNED)
-            || self.module[id].op == Op::FunctionCall
-        {
+        if !self.context.runs(Pass::DerivativeCse) || self.module[id].op == Op::FunctionCall {
             return None;
         }
-        let (dominance, closed) = (&self.dominance, &self.is_closed_loop);
-        let is_usable = |point, loop_start| dominance.dominates(point) && !closed.contains(&loop_start);
-        let twin = self.derivatives.find_or_insert(
-            self.module,
-            id,
-            (dominance.here(), self.loop_start),
-            is_usable,
-        )?;
+        let (dominance, closed) = (&self.dominance, &self.closed_scopes);
+        let is_usable = |point, scope| dominance.dominates(point) && !closed.contains(&scope);
+        let twin =
+            self.derivatives.find_or_insert(self.module, id, (dominance.here(), self.scope), is_usable)?;
         self.context
             .applied(self.module, Pass::DerivativeCse, id, |it| format!("replaced by {}", it.describe(twin)));
         Some(twin)
@@ -239,7 +233,8 @@ impl Simplifier<'_> {
             (Op::AccessChain | Op::InBoundsAccessChain, [base, ..]) => {
                 is_marked(base) || descriptor_index(module, id).iter().any(is_marked)
             }
-            (Op::Load, [pointer, ..]) => is_marked(pointer) && module.shape_of(id) == Shape::Handle,
+            (Op::Load, [pointer, ..]) => is_marked(pointer) && module[module[id].ty].is(Flags::HANDLE),
+            (Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR, [_, base, ..]) => is_marked(base),
             (Op::ImageTexelPointer, [image, ..]) => is_marked(image),
             (Op::SampledImage | Op::Image, handles) => handles.iter().any(is_marked),
             _ => false,

@@ -9,7 +9,7 @@
 use spirv::Op;
 
 use super::Simplifier;
-use crate::ir::{Id, Ids, Memory, Shape, Traits};
+use crate::ir::{Flags, Id, Ids, Memory, Shape, Traits};
 use crate::options::Pass;
 
 const UNSHARED: Memory = Memory::LOCAL.union(Memory::OUTPUT);
@@ -26,7 +26,10 @@ impl Simplifier<'_> {
             if is_unchanged || self.module.is_undef(value) && Memory::LOCAL.contains(memory) {
                 return self.context.count(Pass::DeadStores);
             }
-            if let Some(earlier) = self.history.unseen_store(pointer, memory) {
+            // Through an untyped pointer, a store of another type may cover other bytes.
+            let is_covered =
+                |&earlier: &Id| self.module[self.module.arg(earlier, 1)].ty == self.module[value].ty;
+            if let Some(earlier) = self.history.unseen_store(pointer, memory).filter(is_covered) {
                 self.context.count(Pass::DeadStores);
                 self.remove_store(earlier);
             }
@@ -39,10 +42,16 @@ impl Simplifier<'_> {
             return self.context.count(Pass::MergeStores);
         }
         self.history.record(effects.reads, memory, if is_ordinary { pointer } else { Id::NONE });
-        if is_ordinary && self.module.is_plain(value) {
+        if is_ordinary && self.may_gain_uses(value) {
             self.remember(pointer, value, id);
         }
         self.place(id);
+    }
+
+    /// A decoration may limit how a value is used: a conversion with a rounding mode can only be stored.
+    fn may_gain_uses(&self, value: Id) -> bool {
+        self.module.is_plain(value)
+            && (!self.module[value].is(Flags::PINNED) || self.module[value].is(Flags::GLOBAL))
     }
 
     /// Stores the whole vector in place of one component, if that makes the earlier stores needless.
@@ -55,7 +64,7 @@ impl Simplifier<'_> {
             .try_fold(self.module.pointee(chain[0]), |ty, &it| self.module.indexed_type(ty, it))?;
         let Shape::Vector { count, .. } = self.module.shape(ty) else { return None };
         let lane =
-            self.module.constant_index(index).filter(|&lane| lane < count && self.module.is_plain(value))?;
+            self.module.constant_index(index).filter(|&lane| lane < count && self.may_gain_uses(value))?;
         let class = self.module.storage_class(pointer)?;
         let whole =
             if chain.len() == 1 { Some(chain[0]) } else { self.values.find_chain(self.module, op, &chain) };

@@ -7,9 +7,10 @@
 //! A *token* stands for a set of lanes. It changes wherever lanes may split, leave or rejoin, and two
 //! operations are twins only under one token.
 
-use spirv::{GroupOperation, Op};
+use spirv::Op;
 
-use crate::analysis::{Divergence, Fact, Varies, is_idempotent, reconverges_maximally, subject_position};
+use crate::analysis::{Divergence, Fact, Varies, is_idempotent, subject_position};
+use crate::ir::known::{Mode, combines_own_value};
 use crate::ir::{
     Construct, Dominance, Effects, Flags, Function, Id, IdMap, Kind, Lanes, Module, Node, Number, Region,
     Traits,
@@ -41,7 +42,7 @@ fn might_flatten(module: &Module, construct: &Construct) -> bool {
 #[rustfmt::skip]
 pub fn may_have_work(module: &Module) -> bool {
     use spirv::Capability::*;
-    module.capabilities.iter().any(|it| {
+    !module.has_mode(Mode::Unmodelled) && module.capabilities.iter().any(|it| {
         (GroupNonUniform..=GroupNonUniformQuad).contains(it)
             || matches!(it, GroupNonUniformPartitionedEXT | GroupNonUniformRotateKHR | QuadControlKHR
                 | SubgroupBallotKHR | SubgroupVoteKHR | DemoteToHelperInvocation)
@@ -62,7 +63,7 @@ pub fn run(
     divergence: &Divergence,
 ) -> Prospect {
     let mut walker = Walker {
-        rejoins_maximally: reconverges_maximally(module),
+        rejoins_maximally: module.demands.reconverges_maximally,
         module,
         context,
         divergence,
@@ -207,9 +208,10 @@ impl Walker<'_> {
         use Op::*;
         let op = self.module[id].op;
         let &operand = self.module.args(id).get(subject_position(op))?;
-        let is_exclusive = self.module.literals(id).first() == Some(&(GroupOperation::ExclusiveScan as u32));
+        let includes_own =
+            self.module.literals(id).first().is_some_and(|&operation| combines_own_value(operation));
         let is_vote = matches!(op, GroupNonUniformAllEqual | SubgroupAllEqualKHR);
-        let yields_operand = is_idempotent(op) && !is_exclusive
+        let yields_operand = is_idempotent(op) && includes_own
             || matches!(
                 op,
                 GroupNonUniformAll
