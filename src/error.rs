@@ -31,7 +31,7 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
-    /// A fault in wavewise itself. No output is produced.
+    /// A fault in wavewise itself. No optimized module is produced.
     #[error(
         "internal error: {cause}; please report it to the wavewise project, with this input, the command line and the output of `wavewise --version`"
     )]

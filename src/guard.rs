@@ -3,7 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::error::Error;
-use crate::{binary, load};
+use crate::options::Options;
+use crate::output::Output;
+use crate::pipeline::Pipeline;
+use crate::{binary, check, load};
 
 /// The passes recurse over nested constructs, and no level takes fewer than 6 words of input.
 fn stack_for(words: usize) -> usize {
@@ -23,4 +26,14 @@ pub fn guarded<T>(words: &[u32], work: impl FnOnce(&[u32]) -> Result<T, Error>) 
             .or_else(|| panic.downcast_ref::<&str>().copied());
         Err(Error::internal(message.unwrap_or("a panic")))
     })
+}
+
+/// Emits the module, and checks it against `input`, which is in native order.
+pub fn checked(input: &[u32], options: &Options, pipeline: &Pipeline) -> Result<Output, Error> {
+    let output = pipeline.emit(input.len()).map_err(|error| match error {
+        Error::Internal { .. } => check::blame(input, error),
+        _ => error,
+    })?;
+    check::output(input, &output.words, options)?;
+    Ok(output)
 }

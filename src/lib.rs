@@ -15,6 +15,7 @@
 mod analysis;
 mod analyze;
 mod binary;
+mod check;
 #[cfg(feature = "cli")]
 mod cli;
 mod emit;
@@ -39,7 +40,7 @@ pub use binary::words_from_bytes;
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use error::Error;
-use guard::guarded;
+use guard::{checked, guarded};
 pub use options::{Assumption, Goal, Options, Pass, UnknownName};
 pub use output::Output;
 pub use prepared::Prepared;
@@ -50,20 +51,21 @@ pub use specialization::Specialization;
 ///
 /// The input should pass `spirv-val`. wavewise checks what it relies on, but is not a validator.
 ///
+/// Every output is checked. If one fails, the input is returned instead, with the reason in
+/// [`Output::passed_through`]. That reason is an error if [`Options::pass_through`] is off or constants
+/// were to change.
+///
 /// # Errors
 ///
 /// - [`Error::Malformed`] if the input is not SPIR-V, or breaks a rule that wavewise checks.
 /// - [`Error::Unsupported`] if it is not understood and [`Options::pass_through`] is off.
-/// - [`Error::InvalidOption`] if a specialization does not suit its constant.
+/// - [`Error::InvalidOption`] if a specialization does not suit its constant, or makes the module invalid.
 /// - [`Error::Internal`] for a fault in wavewise itself.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
-    let changes_constants =
-        options.freeze_constants || options.specializations.len() + options.constant_defaults.len() > 0;
-    match guarded(words, |words| pipeline::run(words, options)?.emit(words.len())) {
-        Ok(output) => Ok(output.in_order_of(binary::is_byte_swapped(words))),
-        Err(reason @ Error::Unsupported { .. }) if options.pass_through && !changes_constants => {
-            Ok(Output { passed_through: Some(reason), ..Output::plain(words.to_vec()) })
-        }
+    let outcome = guarded(words, |words| Ok(checked(words, options, &pipeline::run(words, options)?)));
+    match outcome {
+        Ok(outcome) => Output::or_copy(outcome, words, options),
+        Err(reason @ Error::Unsupported { .. }) => Output::or_copy(Err(reason), words, options),
         Err(error) => Err(error),
     }
 }

@@ -47,9 +47,9 @@ pub struct Options {
     pub assumptions: Vec<Assumption>,
     /// Fill [`Output::remarks`](crate::Output::remarks).
     pub remarks: bool,
-    /// Return a module that wavewise does not understand unchanged, with a warning, rather than
-    /// [`Error::Unsupported`](crate::Error::Unsupported). On by default. A module whose constants are
-    /// to be changed is never passed through, since it would then compute something else.
+    /// Return the input unchanged, with a warning rather than an error, if wavewise does not understand
+    /// it or its optimized form fails the check. On by default. A module whose constants are to be
+    /// changed is never passed through, since it would then compute something else.
     pub pass_through: bool,
     /// Verify the IR after every pass. Slower; it names the pass behind an internal fault.
     pub check_ir: bool,
@@ -77,6 +77,12 @@ impl Default for Options {
             check_ir: false,
             disabled: Vec::new(),
         }
+    }
+}
+
+impl Options {
+    pub(crate) fn changes_constants(&self) -> bool {
+        self.freeze_constants || !self.specializations.is_empty() || !self.constant_defaults.is_empty()
     }
 }
 

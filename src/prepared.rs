@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::error::Error;
-use crate::guard::guarded;
+use crate::guard::{checked, guarded};
 use crate::ir::Program;
 use crate::options::Options;
 use crate::output::Output;
@@ -25,6 +25,8 @@ use crate::{binary, load, pipeline};
 /// # }
 /// ```
 pub struct Prepared {
+    /// What each variant is checked against.
+    input: Vec<u32>,
     words: Vec<u32>,
     /// The loaded `words`, or why they are passed through.
     program: Result<Program, Error>,
@@ -56,13 +58,14 @@ impl Prepared {
             no_undef: false,
             ..options.clone()
         };
+        let input = words.to_vec();
         let Output { words, passed_through, .. } = crate::optimize(words, &open)?;
         let program = match passed_through {
             Some(reason) => Err(reason),
             None => Ok(guarded(&words, load::load)?),
         };
         let is_final = program.as_ref().map(specialize::final_functions).unwrap_or_default();
-        Ok(Self { words, program, is_final, options: options.clone() })
+        Ok(Self { input, words, program, is_final, options: options.clone() })
     }
 
     /// Bakes in these values, leaves the other constants open, and removes the code that dies.
@@ -71,16 +74,21 @@ impl Prepared {
     /// # Errors
     ///
     /// [`Error::InvalidOption`] if a value does not suit its constant, and [`Error::Unsupported`] if the
-    /// module is not understood and so cannot be specialized.
+    /// module is not understood and so cannot be specialized. A variant that fails its check is treated
+    /// as in [`optimize`](crate::optimize).
     pub fn specialize(&self, values: &[Specialization]) -> Result<Output, Error> {
-        let program = self.program.as_ref().map_err(Error::clone)?;
         let options = Options {
             specializations: [&self.options.specializations, values].concat(),
             ..self.options.clone()
         };
-        let output = guarded(&self.words, |words| {
-            pipeline::run_again(words, &options, program, &self.is_final)?.emit(words.len())
-        })?;
-        Ok(output.in_order_of(binary::is_byte_swapped(&self.words)))
+        let outcome = match &self.program {
+            Ok(program) => guarded(&self.words, |words| {
+                let pipeline = pipeline::run_again(words, &options, program, &self.is_final)?;
+                Ok(checked(&binary::in_native_order(&self.input), &options, &pipeline))
+            })?,
+            Err(reason @ Error::Unsupported { .. }) => return Err(reason.clone()),
+            Err(reason) => Err(reason.clone()),
+        };
+        Output::or_copy(outcome, &self.input, &options)
     }
 }

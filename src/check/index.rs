@@ -1,0 +1,313 @@
+//! The first walk: where each id is defined, what its type is like, and where the blocks lie.
+
+use std::cell::Cell;
+
+use rspirv::grammar::{ExtInstOp, InstructionTable, ext_inst_table};
+use spirv::{Capability, Op, StorageClass};
+
+use super::definition::{Definition, Kind, Marks, Shape};
+use super::rule::{Faults, Rule};
+use crate::binary::{self, HEADER_WORDS, Header, RawInst, Syntax};
+
+/// The block of whatever lies outside the functions. It dominates every other.
+pub const MODULE: u32 = 0;
+
+#[derive(Clone, Copy, Default)]
+pub struct Block {
+    /// The first block of its function, which stands for the function.
+    pub function: u32,
+    /// The offset of its label or, for a first block, of the `OpFunction`.
+    start: u32,
+    /// The offsets of its merge instruction and its terminator, or 0.
+    pub merge: u32,
+    pub end: u32,
+}
+
+/// What the capabilities and extensions allow.
+#[derive(Default)]
+pub struct Features {
+    int8: bool,
+    int16: bool,
+    float16: bool,
+    pub buffer_pointers: bool,
+    pub workgroup_pointers: bool,
+    pub bindless: bool,
+    pub casts_vectors_to_pointers: bool,
+}
+
+pub enum Set {
+    Glsl,
+    NonSemantic,
+    /// The two debug sets that are older than non-semantic instructions.
+    Debug(&'static InstructionTable<ExtInstOp>),
+    Tabled(&'static InstructionTable<ExtInstOp>),
+    Unknown,
+}
+
+pub struct Index<'a> {
+    pub words: &'a [u32],
+    pub header: Header,
+    pub features: Features,
+    pub blocks: Vec<Block>,
+    /// For each id, its place in `definitions`, so that a sparse numbering costs little.
+    places: Vec<u32>,
+    definitions: Vec<Definition>,
+    sets: Vec<(u32, Set)>,
+}
+
+/// An opcode that is newer than the enum gets no rule that was written for another.
+#[inline(always)]
+pub fn op_of(raw: RawInst, syntax: &Syntax) -> Op {
+    if syntax.op as u32 == raw.opcode { syntax.op } else { Op::Nop }
+}
+
+impl<'a> Index<'a> {
+    /// `None` if the words cannot be followed. That is a fault, unless an opcode is unknown.
+    pub fn new(words: &'a [u32], header: Header, faults: &Faults) -> Option<Self> {
+        let mut index = Self {
+            words,
+            header,
+            features: Features { casts_vectors_to_pointers: header.at_least(1, 5), ..Features::default() },
+            blocks: vec![Block::default()],
+            places: vec![0; header.bound as usize],
+            definitions: Vec::with_capacity((words.len() / 3).min(header.bound as usize) + 1),
+            sets: Vec::new(),
+        };
+        index.definitions.push(Definition::missing());
+        let (mut offset, mut block, mut awaits_label) = (HEADER_WORDS, MODULE, false);
+        while offset < words.len() {
+            let Ok(raw) = RawInst::at(words, offset) else {
+                faults.add(Rule::Encoding, offset, None);
+                return None;
+            };
+            let syntax = binary::syntax(raw.opcode)?;
+            let op = op_of(raw, syntax);
+            match op {
+                Op::Capability | Op::Extension | Op::ExtInstImport => index.note_feature(op, raw),
+                Op::Function => (block, awaits_label) = (index.add_block(MODULE, offset), true),
+                Op::Label if awaits_label => awaits_label = false,
+                Op::Label => block = index.add_block(index.blocks[block as usize].function, offset),
+                Op::FunctionEnd => (block, awaits_label) = (MODULE, false),
+                Op::SelectionMerge | Op::LoopMerge => index.blocks[block as usize].merge = offset as u32,
+                _ if is_terminator(syntax) => index.blocks[block as usize].end = offset as u32,
+                _ => {}
+            }
+            if syntax.has_result {
+                index.define(raw, syntax, if op == Op::Function { MODULE } else { block }, faults);
+            }
+            offset += 1 + raw.operands.len();
+        }
+        Some(index)
+    }
+
+    /// `function` is `MODULE` for the block that starts one.
+    fn add_block(&mut self, function: u32, start: usize) -> u32 {
+        let block = self.blocks.len() as u32;
+        let function = if function == MODULE { block } else { function };
+        self.blocks.push(Block { function, start: start as u32, merge: 0, end: 0 });
+        block
+    }
+
+    fn note_feature(&mut self, op: Op, raw: RawInst) {
+        const HALF_DOT_PRODUCTS: [u32; 2] = [6912, 6913];
+        let features = &mut self.features;
+        match (op, raw.operands) {
+            // A capability also declares those that it depends on.
+            (Op::Capability, &[capability]) => match Capability::from_u32(capability) {
+                Some(Capability::Int8 | Capability::DotProductInput4x8Bit) => features.int8 = true,
+                Some(Capability::Int16) => features.int16 = true,
+                Some(Capability::Float16) => features.float16 = true,
+                Some(Capability::VariablePointersStorageBuffer) => features.buffer_pointers = true,
+                Some(Capability::VariablePointers) => {
+                    (features.buffer_pointers, features.workgroup_pointers) = (true, true)
+                }
+                Some(Capability::BindlessTextureNV) => features.bindless = true,
+                _ => features.float16 |= HALF_DOT_PRODUCTS.contains(&capability),
+            },
+            (Op::Extension, name) => {
+                features.casts_vectors_to_pointers |= spells(name, "SPV_KHR_physical_storage_buffer\0")
+            }
+            (Op::ExtInstImport, [id, name @ ..]) => self.sets.push((*id, Set::named(name))),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
+    fn define(&mut self, raw: RawInst, syntax: &Syntax, block: u32, faults: &Faults) {
+        let op = op_of(raw, syntax);
+        let (ty, id, shape, marks) = match (syntax.has_type, raw.operands) {
+            (true, &[ty, id, ..]) => {
+                let of_type = self.get(ty);
+                let mut marks = of_type.marks.get() & Marks::INHERITED;
+                marks.set(Marks::CONSTANT, block == MODULE && is_constant(syntax));
+                (ty, id, of_type.shape, marks)
+            }
+            (false, [id, operands @ ..]) if is_type(syntax) => {
+                let (shape, marks) = self.describe_type(op, operands);
+                (0, *id, shape, marks | Marks::TYPE)
+            }
+            (false, &[id, ..]) => (0, id, Shape::default(), Marks::empty()),
+            _ => return faults.require(false, Rule::Encoding, raw),
+        };
+        match self.places.get_mut(id as usize) {
+            Some(place @ 0) if id != 0 => *place = self.definitions.len() as u32,
+            _ => return faults.require(false, Rule::Bound, raw),
+        }
+        self.definitions.push(Definition {
+            op,
+            offset: raw.offset as u32,
+            ty,
+            block,
+            shape,
+            marks: Cell::new(marks),
+        });
+    }
+
+    fn describe_type(&self, op: Op, operands: &[u32]) -> (Shape, Marks) {
+        let number = |kind, width: u32| match (kind, width) {
+            (Kind::Int, 8) if !self.features.int8 => (Shape::scalar(kind, 8), Marks::STORAGE_ONLY),
+            (Kind::Int, 16) if !self.features.int16 => (Shape::scalar(kind, 16), Marks::STORAGE_ONLY),
+            (Kind::Float, 16) if !self.features.float16 => (Shape::scalar(kind, 16), Marks::STORAGE_ONLY),
+            (_, 8 | 16 | 32 | 64) => (Shape::scalar(kind, width as u8), Marks::empty()),
+            _ => (Shape::of(Kind::Exotic), Marks::empty()),
+        };
+        let of_parts = |parts: &[u32]| {
+            let marks = parts.iter().map(|&part| match self.get(part) {
+                // Only a device address can be announced ahead.
+                part if part.is_missing() => Marks::NOT_NULLABLE,
+                part => part.marks.get() & (Marks::STORAGE_ONLY | Marks::NOT_NULLABLE),
+            });
+            (Shape::of(Kind::Other), marks.collect())
+        };
+        match (op, operands) {
+            (Op::TypeBool, _) => (Shape::BOOL, Marks::empty()),
+            (Op::TypeInt, &[width, is_signed]) => {
+                let (shape, marks) = number(Kind::Int, width);
+                (shape, if is_signed == 0 { marks } else { marks | Marks::SIGNED })
+            }
+            (Op::TypeFloat, &[width]) => number(Kind::Float, width),
+            (Op::TypeVector, &[component, count @ 2..=0xffff]) if self.get(component).shape.count == 1 => {
+                let component = self.get(component);
+                (Shape { count: count as u16, ..component.shape }, component.marks.get())
+            }
+            (Op::TypeMatrix | Op::TypeArray, &[element, _]) => of_parts(&[element]),
+            (Op::TypeStruct, members) => of_parts(members),
+            (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class, ..]) => {
+                let is_address = class == StorageClass::PhysicalStorageBuffer as u32;
+                (Shape::of(Kind::Pointer), if is_address { Marks::NOT_NULLABLE } else { Marks::empty() })
+            }
+            (
+                Op::TypeVoid
+                | Op::TypeFunction
+                | Op::TypeRuntimeArray
+                | Op::TypeImage
+                | Op::TypeSampler
+                | Op::TypeSampledImage
+                | Op::TypeAccelerationStructureKHR
+                | Op::TypeRayQueryKHR
+                | Op::TypeHitObjectNV
+                | Op::TypeHitObjectEXT,
+                _,
+            ) => (Shape::of(Kind::Other), Marks::NOT_NULLABLE),
+            (Op::TypeTensorLayoutNV | Op::TypeTensorViewNV, _) => {
+                (Shape::of(Kind::Exotic), Marks::NOT_NULLABLE)
+            }
+            _ => (Shape::of(Kind::Exotic), Marks::empty()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: u32) -> &Definition {
+        &self.definitions[self.places.get(id as usize).map_or(0, |&place| place as usize)]
+    }
+
+    /// The block that the `OpFunction` at this offset starts.
+    pub fn first_block(&self, function: usize) -> u32 {
+        self.blocks.partition_point(|block| (block.start as usize) < function) as u32
+    }
+
+    pub fn set(&self, import: u32) -> &Set {
+        // No module imports more sets than this, and looking further would take quadratic time.
+        self.sets.iter().take(64).find(|(id, _)| *id == import).map_or(&Set::Unknown, |(_, set)| set)
+    }
+
+    /// The instruction at an offset that the first walk has passed.
+    #[inline]
+    pub fn at(&self, offset: u32) -> RawInst<'a> {
+        let (offset, first) = (offset as usize, self.words[offset as usize]);
+        RawInst {
+            offset,
+            opcode: first & 0xffff,
+            operands: &self.words[offset + 1..offset + (first >> 16) as usize],
+        }
+    }
+
+    /// The operands after the result.
+    #[inline]
+    pub fn operands(&self, definition: &Definition) -> &'a [u32] {
+        if definition.is_missing() {
+            return &[];
+        }
+        &self.at(definition.offset).operands[1 + usize::from(definition.ty != 0)..]
+    }
+
+    /// The storage class of a pointer type, and the pointee unless it is untyped.
+    #[inline]
+    pub fn pointer(&self, ty: u32) -> Option<(u32, Option<u32>)> {
+        let ty = self.get(ty);
+        match (ty.op, self.operands(ty)) {
+            (Op::TypePointer, &[class, pointee]) => Some((class, Some(pointee))),
+            (Op::TypeUntypedPointerKHR, &[class]) => Some((class, None)),
+            _ => None,
+        }
+    }
+
+    /// The value of an integer constant that cannot be specialized.
+    #[inline]
+    pub fn integer(&self, constant: &Definition) -> Option<i128> {
+        let bits = match constant.op {
+            _ if !constant.shape.is_scalar(Kind::Int) => return None,
+            Op::ConstantNull => return Some(0),
+            Op::Constant => match *self.operands(constant) {
+                [low] => u64::from(low),
+                [low, high] => u64::from(high) << 32 | u64::from(low),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let spare = 64 - u32::from(constant.shape.width);
+        Some(if constant.is(Marks::SIGNED) { ((bits << spare) as i64 >> spare).into() } else { bits.into() })
+    }
+}
+
+impl Set {
+    fn named(name: &[u32]) -> Self {
+        if spells(name, "GLSL.std.450\0") {
+            return Self::Glsl;
+        }
+        let name = binary::string(name);
+        match ext_inst_table(&name) {
+            _ if name.starts_with("NonSemantic.") => Self::NonSemantic,
+            Some(table) if name.contains("DebugInfo") => Self::Debug(table),
+            Some(table) => Self::Tabled(table),
+            None => Self::Unknown,
+        }
+    }
+}
+
+/// Whether a literal string starts with these bytes.
+fn spells(words: &[u32], text: &str) -> bool {
+    words.iter().flat_map(|word| word.to_le_bytes()).take(text.len()).eq(text.bytes())
+}
+
+pub fn is_type(syntax: &Syntax) -> bool {
+    syntax.op.is_type()
+}
+
+pub fn is_constant(syntax: &Syntax) -> bool {
+    syntax.op.is_constant()
+}
+
+pub fn is_terminator(syntax: &Syntax) -> bool {
+    syntax.op.is_block_terminator()
+}
