@@ -5,7 +5,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::error::Error;
 use crate::options::Options;
 use crate::output::Output;
-use crate::pipeline::Pipeline;
 use crate::{binary, check, load};
 
 /// The passes recurse over nested constructs, and no level takes fewer than 6 words of input.
@@ -18,7 +17,23 @@ fn stack_for(words: usize) -> usize {
 /// Runs `work` on the words in native order, with enough stack, and turns a panic into an error.
 pub fn guarded<T>(words: &[u32], work: impl FnOnce(&[u32]) -> Result<T, Error>) -> Result<T, Error> {
     let stack = stack_for(words.len());
-    let work = || stacker::maybe_grow(stack, stack, || work(&binary::in_native_order(words)));
+    without_panic(|| stacker::maybe_grow(stack, stack, || work(&binary::in_native_order(words))))
+}
+
+/// Checks what `emit` writes against `input`, which is in native order. A panic in either is an error.
+pub fn checked(
+    input: &[u32],
+    options: &Options,
+    emit: impl FnOnce() -> Result<Output, Error>,
+) -> Result<Output, Error> {
+    without_panic(|| {
+        let output = without_panic(emit).map_err(|error| check::blame(input, error))?;
+        check::output(input, &output.words, options)?;
+        Ok(output)
+    })
+}
+
+fn without_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let message = panic
             .downcast_ref::<String>()
@@ -26,14 +41,4 @@ pub fn guarded<T>(words: &[u32], work: impl FnOnce(&[u32]) -> Result<T, Error>) 
             .or_else(|| panic.downcast_ref::<&str>().copied());
         Err(Error::internal(message.unwrap_or("a panic")))
     })
-}
-
-/// Emits the module, and checks it against `input`, which is in native order.
-pub fn checked(input: &[u32], options: &Options, pipeline: &Pipeline) -> Result<Output, Error> {
-    let output = pipeline.emit(input.len()).map_err(|error| match error {
-        Error::Internal { .. } => check::blame(input, error),
-        _ => error,
-    })?;
-    check::output(input, &output.words, options)?;
-    Ok(output)
 }

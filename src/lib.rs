@@ -62,7 +62,10 @@ pub use specialization::Specialization;
 /// - [`Error::InvalidOption`] if a specialization does not suit its constant, or makes the module invalid.
 /// - [`Error::Internal`] for a fault in wavewise itself.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
-    let outcome = guarded(words, |words| Ok(checked(words, options, &pipeline::run(words, options)?)));
+    let outcome = guarded(words, |words| {
+        let pipeline = pipeline::run(words, options)?;
+        Ok(checked(words, options, || pipeline.emit(words.len())))
+    });
     match outcome {
         Ok(outcome) => Output::or_copy(outcome, words, options),
         Err(reason @ Error::Unsupported { .. }) => Output::or_copy(Err(reason), words, options),

@@ -84,7 +84,7 @@ impl Prepared {
         let outcome = match &self.program {
             Ok(program) => guarded(&self.words, |words| {
                 let pipeline = pipeline::run_again(words, &options, program, &self.is_final)?;
-                Ok(checked(&binary::in_native_order(&self.input), &options, &pipeline))
+                Ok(checked(&binary::in_native_order(&self.input), &options, || pipeline.emit(words.len())))
             })?,
             Err(reason @ Error::Unsupported { .. }) => return Err(reason.clone()),
             Err(reason) => Err(reason.clone()),

@@ -73,13 +73,23 @@ impl<'a> Walk<'a> {
                     | Op::ExtInstWithForwardRefsKHR
             ),
             Some(NonWritable) if target.is_variable() => return target.mark(Marks::NON_WRITABLE),
-            Some(NonWritable | NonReadable | Restrict | Aliased | RestrictPointer | AliasedPointer) => {
-                is_declaration()
+            Some(
+                NonWritable | NonReadable | Restrict | Aliased | RestrictPointer | AliasedPointer | Volatile
+                | Coherent | Flat | NoPerspective | Centroid | Sample | Patch | Component,
+            ) => is_declaration(),
+            Some(Invariant | Location | Index | Binding | DescriptorSet | InputAttachmentIndex) => {
+                target.is_variable()
             }
+            Some(BuiltIn) => target.is_variable() || target.is(Marks::CONSTANT),
+            Some(Block | BufferBlock) => {
+                target.mark(Marks::BLOCK);
+                target.op == Op::TypeStruct
+            }
+            Some(ArrayStride) => target.is(Marks::TYPE) && target.shape.count == 0,
+            Some(RelaxedPrecision) => !target.is(Marks::TYPE),
+            // The last is for OpSpecConstantDataKHR.
             Some(SpecId) => {
-                target.is(Marks::CONSTANT)
-                    && !matches!(target.op, Op::Constant | Op::ConstantTrue | Op::ConstantFalse)
-                    || target.op == Op::Nop
+                matches!(target.op, Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse | Op::Nop)
             }
             _ => true,
         };
@@ -95,6 +105,12 @@ impl<'a> Walk<'a> {
     }
 
     fn type_declaration(&mut self, inst: &Inst<'a>) {
+        let has_capability = match (inst.op, inst.operands) {
+            (Op::TypeInt, [64, _]) => self.index.features.int64,
+            (Op::TypeFloat, [64]) => self.index.features.float64,
+            _ => true,
+        };
+        self.require(has_capability, Rule::Capability, inst);
         match (inst.op, inst.operands) {
             (Op::TypeArray, &[_, length]) => {
                 let length = self.get(length);
@@ -135,10 +151,17 @@ impl<'a> Walk<'a> {
                 return self.variable_pointer(inst);
             }
             Op::ConstantComposite | Op::SpecConstantComposite => {
-                let is_constant =
-                    |part: &Definition| part.is(Marks::CONSTANT) || part.op == Op::Undef || part.is_missing();
+                // `Nop` is an id that is missing, or an OpPoisonKHR.
+                let is_fit = |part: &Definition| match part.op {
+                    Op::SpecConstant
+                    | Op::SpecConstantTrue
+                    | Op::SpecConstantFalse
+                    | Op::SpecConstantComposite
+                    | Op::SpecConstantOp => inst.op == Op::SpecConstantComposite,
+                    op => part.is(Marks::CONSTANT) || matches!(op, Op::Undef | Op::Nop),
+                };
                 self.require(
-                    inst.operands.iter().all(|&part| is_constant(self.get(part))),
+                    inst.operands.iter().all(|&part| is_fit(self.get(part))),
                     Rule::ConstantParts,
                     inst,
                 );

@@ -73,6 +73,10 @@ bitflags::bitflags! {
         const LISTED = 1 << 9;
         /// A NonWritable variable, or a pointer into one.
         const NON_WRITABLE = 1 << 10;
+        /// A struct with Block or BufferBlock.
+        const BLOCK = 1 << 11;
+        /// A type that is or holds an image, a sampler or an acceleration structure.
+        const HANDLE = 1 << 12;
 
         /// What a value takes from its type.
         const INHERITED = Self::SIGNED.bits() | Self::STORAGE_ONLY.bits();

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::index::op_of;
-use crate::binary::{self, RawInst};
+use crate::binary::{self, Class, RawInst};
 use crate::options::Options;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,7 +53,7 @@ pub fn fingerprint(words: &[u32], options: &Options, is_thorough: bool) -> Vec<I
     };
     reader.add(Part::Version, words[1]);
     for raw in binary::instructions(words).map_while(Result::ok) {
-        match binary::syntax(raw.opcode).map(|syntax| (op_of(raw, syntax), syntax)) {
+        match binary::syntax(raw.opcode).map(|syntax| (op_of(syntax), syntax)) {
             Some((Op::Function, _)) => break,
             Some((op, syntax)) => reader.read(op, syntax, raw),
             None => {}
@@ -70,7 +70,7 @@ pub fn fingerprint(words: &[u32], options: &Options, is_thorough: bool) -> Vec<I
 struct Thorough<'a> {
     seen: FxHashSet<(u32, Option<u32>, u32)>,
     /// The decorations of each id, which may turn out to be a group.
-    decorations: FxHashMap<u32, Vec<&'a [u32]>>,
+    decorations: FxHashMap<u32, FxHashSet<&'a [u32]>>,
 }
 
 #[derive(Default)]
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
             }
             (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, _) => {}
             (_, [ty, id, operands @ ..]) if syntax.has_type => self.constant(op, *ty, *id, operands),
-            (_, [id, operands @ ..]) if super::index::is_type(syntax) && syntax.has_result => {
+            (_, [id, operands @ ..]) if syntax.class == Class::Type && syntax.has_result => {
                 let ids = match op {
                     Op::TypeImage => 1,
                     _ => syntax.outline.count_ids(operands).unwrap_or(0),
@@ -201,7 +201,7 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         if let (Some(thorough), None) = (&mut self.thorough, member) {
-            thorough.decorations.entry(target).or_default().push(decoration);
+            thorough.decorations.entry(target).or_default().insert(decoration);
         }
         self.note(target, member, mix_all(Op::Decorate as u32, decoration));
     }

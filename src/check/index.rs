@@ -3,11 +3,12 @@
 use std::cell::Cell;
 
 use rspirv::grammar::{ExtInstOp, InstructionTable, ext_inst_table};
-use spirv::{Capability, Op, StorageClass};
+use spirv::{Op, StorageClass};
 
 use super::definition::{Definition, Kind, Marks, Shape};
+use super::features::Features;
 use super::rule::{Faults, Rule};
-use crate::binary::{self, HEADER_WORDS, Header, RawInst, Syntax};
+use crate::binary::{self, Class, HEADER_WORDS, Header, RawInst, Syntax};
 
 /// The block of whatever lies outside the functions. It dominates every other.
 pub const MODULE: u32 = 0;
@@ -23,21 +24,11 @@ pub struct Block {
     pub end: u32,
 }
 
-/// What the capabilities and extensions allow.
-#[derive(Default)]
-pub struct Features {
-    int8: bool,
-    int16: bool,
-    float16: bool,
-    pub buffer_pointers: bool,
-    pub workgroup_pointers: bool,
-    pub bindless: bool,
-    pub casts_vectors_to_pointers: bool,
-}
-
 pub enum Set {
     Glsl,
     NonSemantic,
+    /// NonSemantic.Shader.DebugInfo, in any version.
+    ShaderDebug,
     /// The two debug sets that are older than non-semantic instructions.
     Debug(&'static InstructionTable<ExtInstOp>),
     Tabled(&'static InstructionTable<ExtInstOp>),
@@ -57,8 +48,8 @@ pub struct Index<'a> {
 
 /// An opcode that is newer than the enum gets no rule that was written for another.
 #[inline(always)]
-pub fn op_of(raw: RawInst, syntax: &Syntax) -> Op {
-    if syntax.op as u32 == raw.opcode { syntax.op } else { Op::Nop }
+pub fn op_of(syntax: &Syntax) -> Op {
+    if syntax.op == binary::NEWER { Op::Nop } else { syntax.op }
 }
 
 impl<'a> Index<'a> {
@@ -67,7 +58,7 @@ impl<'a> Index<'a> {
         let mut index = Self {
             words,
             header,
-            features: Features { casts_vectors_to_pointers: header.at_least(1, 5), ..Features::default() },
+            features: Features::of_version(header),
             blocks: vec![Block::default()],
             places: vec![0; header.bound as usize],
             definitions: Vec::with_capacity((words.len() / 3).min(header.bound as usize) + 1),
@@ -81,7 +72,7 @@ impl<'a> Index<'a> {
                 return None;
             };
             let syntax = binary::syntax(raw.opcode)?;
-            let op = op_of(raw, syntax);
+            let op = op_of(syntax);
             match op {
                 Op::Capability | Op::Extension | Op::ExtInstImport => index.note_feature(op, raw),
                 Op::Function => (block, awaits_label) = (index.add_block(MODULE, offset), true),
@@ -89,7 +80,7 @@ impl<'a> Index<'a> {
                 Op::Label => block = index.add_block(index.blocks[block as usize].function, offset),
                 Op::FunctionEnd => (block, awaits_label) = (MODULE, false),
                 Op::SelectionMerge | Op::LoopMerge => index.blocks[block as usize].merge = offset as u32,
-                _ if is_terminator(syntax) => index.blocks[block as usize].end = offset as u32,
+                _ if syntax.class == Class::Terminator => index.blocks[block as usize].end = offset as u32,
                 _ => {}
             }
             if syntax.has_result {
@@ -109,23 +100,10 @@ impl<'a> Index<'a> {
     }
 
     fn note_feature(&mut self, op: Op, raw: RawInst) {
-        const HALF_DOT_PRODUCTS: [u32; 2] = [6912, 6913];
-        let features = &mut self.features;
         match (op, raw.operands) {
-            // A capability also declares those that it depends on.
-            (Op::Capability, &[capability]) => match Capability::from_u32(capability) {
-                Some(Capability::Int8 | Capability::DotProductInput4x8Bit) => features.int8 = true,
-                Some(Capability::Int16) => features.int16 = true,
-                Some(Capability::Float16) => features.float16 = true,
-                Some(Capability::VariablePointersStorageBuffer) => features.buffer_pointers = true,
-                Some(Capability::VariablePointers) => {
-                    (features.buffer_pointers, features.workgroup_pointers) = (true, true)
-                }
-                Some(Capability::BindlessTextureNV) => features.bindless = true,
-                _ => features.float16 |= HALF_DOT_PRODUCTS.contains(&capability),
-            },
-            (Op::Extension, name) => {
-                features.casts_vectors_to_pointers |= spells(name, "SPV_KHR_physical_storage_buffer\0")
+            (Op::Capability, &[capability]) => self.features.add(capability),
+            (Op::Extension, name) if spells(name, "SPV_KHR_physical_storage_buffer\0") => {
+                self.features.casts_vectors_to_pointers = true
             }
             (Op::ExtInstImport, [id, name @ ..]) => self.sets.push((*id, Set::named(name))),
             _ => {}
@@ -134,15 +112,15 @@ impl<'a> Index<'a> {
 
     #[inline(always)]
     fn define(&mut self, raw: RawInst, syntax: &Syntax, block: u32, faults: &Faults) {
-        let op = op_of(raw, syntax);
+        let op = op_of(syntax);
         let (ty, id, shape, marks) = match (syntax.has_type, raw.operands) {
             (true, &[ty, id, ..]) => {
                 let of_type = self.get(ty);
                 let mut marks = of_type.marks.get() & Marks::INHERITED;
-                marks.set(Marks::CONSTANT, block == MODULE && is_constant(syntax));
+                marks.set(Marks::CONSTANT, block == MODULE && syntax.class == Class::Constant);
                 (ty, id, of_type.shape, marks)
             }
-            (false, [id, operands @ ..]) if is_type(syntax) => {
+            (false, [id, operands @ ..]) if syntax.class == Class::Type => {
                 let (shape, marks) = self.describe_type(op, operands);
                 (0, *id, shape, marks | Marks::TYPE)
             }
@@ -175,7 +153,7 @@ impl<'a> Index<'a> {
             let marks = parts.iter().map(|&part| match self.get(part) {
                 // Only a device address can be announced ahead.
                 part if part.is_missing() => Marks::NOT_NULLABLE,
-                part => part.marks.get() & (Marks::STORAGE_ONLY | Marks::NOT_NULLABLE),
+                part => part.marks.get() & (Marks::STORAGE_ONLY | Marks::NOT_NULLABLE | Marks::HANDLE),
             });
             (Shape::of(Kind::Other), marks.collect())
         };
@@ -200,19 +178,26 @@ impl<'a> Index<'a> {
                 Op::TypeVoid
                 | Op::TypeFunction
                 | Op::TypeRuntimeArray
-                | Op::TypeImage
-                | Op::TypeSampler
-                | Op::TypeSampledImage
-                | Op::TypeAccelerationStructureKHR
                 | Op::TypeRayQueryKHR
                 | Op::TypeHitObjectNV
                 | Op::TypeHitObjectEXT,
                 _,
             ) => (Shape::of(Kind::Other), Marks::NOT_NULLABLE),
-            (Op::TypeTensorLayoutNV | Op::TypeTensorViewNV, _) => {
-                (Shape::of(Kind::Exotic), Marks::NOT_NULLABLE)
-            }
-            _ => (Shape::of(Kind::Exotic), Marks::empty()),
+            (
+                Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR,
+                _,
+            ) => (Shape::of(Kind::Other), Marks::NOT_NULLABLE | Marks::HANDLE),
+            (
+                Op::TypeFloat
+                | Op::TypeVector
+                | Op::TypeVectorIdEXT
+                | Op::TypeCooperativeMatrixKHR
+                | Op::TypeCooperativeMatrixNV
+                | Op::Nop,
+                _,
+            )
+            | (Op::TypeTensorARM, [_, _, _]) => (Shape::of(Kind::Exotic), Marks::empty()),
+            _ => (Shape::of(Kind::Exotic), Marks::NOT_NULLABLE),
         }
     }
 
@@ -287,6 +272,7 @@ impl Set {
         }
         let name = binary::string(name);
         match ext_inst_table(&name) {
+            _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => Self::ShaderDebug,
             _ if name.starts_with("NonSemantic.") => Self::NonSemantic,
             Some(table) if name.contains("DebugInfo") => Self::Debug(table),
             Some(table) => Self::Tabled(table),
@@ -298,16 +284,4 @@ impl Set {
 /// Whether a literal string starts with these bytes.
 fn spells(words: &[u32], text: &str) -> bool {
     words.iter().flat_map(|word| word.to_le_bytes()).take(text.len()).eq(text.bytes())
-}
-
-pub fn is_type(syntax: &Syntax) -> bool {
-    syntax.op.is_type()
-}
-
-pub fn is_constant(syntax: &Syntax) -> bool {
-    syntax.op.is_constant()
-}
-
-pub fn is_terminator(syntax: &Syntax) -> bool {
-    syntax.op.is_block_terminator()
 }

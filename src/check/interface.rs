@@ -1,5 +1,8 @@
 //! Checks that an output has its input's interface, but for what the options ask.
 
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::fingerprint::{Item, Part, fingerprint};
@@ -8,10 +11,13 @@ use crate::options::Options;
 
 /// What has changed that should not have, as a noun phrase.
 pub fn change(input: &[u32], output: &[u32], options: &Options) -> Option<String> {
+    let baked = LazyCell::new(|| baked_numbers(input, options));
     let compare = |is_thorough| {
         let [before, after] = [input, output].map(|words| fingerprint(words, options, is_thorough));
         let gained = || only_in(&after, &before).find(|&part| !may_gain(part, options));
-        gained().or_else(|| only_in(&before, &after).find(|&part| !may_lose(part, input, options)))
+        gained().or_else(|| {
+            only_in(&before, &after).find(|&part| !may_lose(part, |number| baked.contains(&number), options))
+        })
     };
     compare(false)?;
     compare(true).map(describe)
@@ -31,7 +37,7 @@ fn may_gain(part: Part, options: &Options) -> bool {
     options.discard_to_demote && part == Part::Capability(Capability::DemoteToHelperInvocation as u32)
 }
 
-fn may_lose(part: Part, input: &[u32], options: &Options) -> bool {
+fn may_lose(part: Part, is_baked: impl Fn(u32) -> bool, options: &Options) -> bool {
     use StorageClass::*;
     match part {
         Part::Variable(class) | Part::Listing(class) => {
@@ -39,30 +45,31 @@ fn may_lose(part: Part, input: &[u32], options: &Options) -> bool {
             options.trim_interface && can_be_unused.map(|it| it as u32).contains(&class)
         }
         Part::Member => true,
-        Part::SpecId(number) => {
-            options.trim_interface || options.freeze_constants || is_baked(number, input, options)
-        }
+        Part::SpecId(number) => options.trim_interface || options.freeze_constants || is_baked(number),
         _ => false,
     }
 }
 
-fn is_baked(number: u32, input: &[u32], options: &Options) -> bool {
-    let with_opcode = |op: Op| {
-        let insts = binary::instructions(input).map_while(Result::ok);
-        let declarations = insts.take_while(|raw| raw.opcode != Op::Function as u32);
-        declarations.filter(move |raw| raw.opcode == op as u32).filter_map(|raw| raw.operands.split_first())
-    };
-    let has_number = |id: u32| {
-        // A decoration group hides its targets, so any name may then be the constant's.
-        with_opcode(Op::GroupDecorate).next().is_some()
-            || with_opcode(Op::Decorate).any(|it| it == (&id, &[Decoration::SpecId as u32, number]))
-    };
-    let wanted = || options.specializations.iter().map(|it| &it.constant);
-    wanted().any(|constant| constant.parse() == Ok(number))
-        || with_opcode(Op::Name).any(|(&id, name)| {
-            let name = binary::string(name);
-            wanted().any(|constant| *constant == name) && has_number(id)
-        })
+/// The SpecIds that the options give a value, by number or by name.
+fn baked_numbers(input: &[u32], options: &Options) -> FxHashSet<u32> {
+    const SPEC_ID: u32 = Decoration::SpecId as u32;
+    let wanted: FxHashSet<&str> = options.specializations.iter().map(|it| it.constant.as_str()).collect();
+    let (mut named, mut numbers) = (Vec::new(), FxHashMap::default());
+    for raw in binary::instructions(input).map_while(Result::ok) {
+        match (Op::from_u32(raw.opcode), raw.operands) {
+            (Some(Op::Name), [id, name @ ..]) if wanted.contains(&*binary::string(name)) => named.push(*id),
+            (Some(Op::Decorate), &[id, SPEC_ID, number]) => drop(numbers.insert(id, number)),
+            (Some(Op::GroupDecorate), [group, targets @ ..]) => {
+                if let Some(&number) = numbers.get(group) {
+                    numbers.extend(targets.iter().map(|&target| (target, number)));
+                }
+            }
+            (Some(Op::Function), _) => break,
+            _ => {}
+        }
+    }
+    let by_name = named.iter().filter_map(|id| numbers.get(id).copied());
+    wanted.iter().filter_map(|constant| constant.parse().ok()).chain(by_name).collect()
 }
 
 fn describe(part: Part) -> String {

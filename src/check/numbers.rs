@@ -8,9 +8,9 @@ use super::rule::Rule;
 use super::walk::{Inst, Walk};
 
 impl Walk<'_> {
-    /// True for every opcode that is not named here.
+    /// Hands on each opcode that is not named here.
     #[inline(always)]
-    pub fn computes_soundly(&self, inst: &Inst) -> bool {
+    pub fn computes_soundly(&self, inst: &Inst, ids: &[u32]) -> bool {
         use Kind::{Bool, Float, Int};
         use Op::*;
         let ty = self.get(inst.ty);
@@ -100,7 +100,7 @@ impl Walk<'_> {
             MatrixTimesScalar | MatrixTimesVector | VectorTimesMatrix | MatrixTimesMatrix | Transpose => {
                 self.multiplies_soundly(inst, ty, [operand(0), operand(1)]).unwrap_or(true)
             }
-            _ => true,
+            _ => self.uses_hardware_soundly(inst, ids),
         }
     }
 

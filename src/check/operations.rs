@@ -8,7 +8,7 @@ use super::walk::{Inst, Walk};
 
 impl Walk<'_> {
     #[inline(always)]
-    pub fn operation(&mut self, inst: &Inst) {
+    pub fn operation(&mut self, inst: &Inst, ids: &[u32]) {
         use Op::*;
         let fits = match (inst.op, inst.operands) {
             (Label | Branch | SelectionMerge | LoopMerge | Line, _) => return,
@@ -25,6 +25,13 @@ impl Walk<'_> {
                 | UntypedInBoundsPtrAccessChainKHR,
                 _,
             ) => return self.access_chain(inst),
+            (CopyMemory, &[target, source, ..]) => return self.copy(inst, [target, source], None),
+            (CopyMemorySized, &[target, source, size, ..]) => {
+                return self.copy(inst, [target, source], Some(size));
+            }
+            (DemoteToHelperInvocation, _) => {
+                return self.require(self.index.features.demote, Rule::Capability, inst);
+            }
             (Variable | UntypedVariableKHR, _) => return self.variable(inst),
             (Undef, _) => return self.undef(inst),
             (CompositeConstruct, _) => return self.parts(inst),
@@ -35,7 +42,6 @@ impl Walk<'_> {
             (VectorShuffle, [first, second, picks @ ..]) => {
                 return self.shuffle(inst, [*first, *second], picks);
             }
-            (SampledImage, _) => return self.get(inst.id).mark(Marks::BLOCK_BOUND),
             (SetMeshOutputsEXT, &[vertices, primitives]) => {
                 let counts = [vertices, primitives].map(|count| self.index.integer(self.get(count)));
                 return self.usage.set_mesh_outputs(counts, inst.raw.offset);
@@ -56,7 +62,7 @@ impl Walk<'_> {
                 let selector = self.get(selector).shape;
                 selector.is_scalar(Kind::Int) || selector.kind == Kind::Exotic
             }
-            _ => self.computes_soundly(inst) || self.is_exotic(inst, inst.operands),
+            _ => self.computes_soundly(inst, ids) || self.is_exotic(inst, inst.operands),
         };
         self.require(fits, Rule::Types, inst);
     }
@@ -112,11 +118,13 @@ impl Walk<'_> {
             return callee.is_missing();
         };
         for argument in arguments.iter().map(|&id| self.get(id)) {
-            let is_private = self.index.pointer(argument.ty).is_some_and(|(class, _)| {
-                class == StorageClass::Function as u32 || class == StorageClass::Private as u32
+            let must_be_whole = self.index.pointer(argument.ty).is_some_and(|(class, _)| {
+                class == StorageClass::Function as u32
+                    || class == StorageClass::Private as u32
+                    || class == StorageClass::Workgroup as u32 && !self.index.features.workgroup_pointers
             });
             let is_whole = argument.is_variable() || argument.op == Op::FunctionParameter;
-            self.require(!is_private || is_whole, Rule::LogicalPointer, inst);
+            self.require(is_whole || !must_be_whole, Rule::LogicalPointer, inst);
         }
         let types = [inst.ty].into_iter().chain(arguments.iter().map(|&id| self.get(id).ty));
         types.eq(self.index.operands(self.get(signature)).iter().copied())

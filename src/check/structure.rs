@@ -146,7 +146,7 @@ impl Structure<'_> {
                 to == inside.back_to
             } else if to == inside.loop_merge {
                 // Only the block with the back edge may leave a continue construct.
-                inside.continue_target != NONE || successors.contains(&inside.back_to)
+                inside.continue_target != NONE || successors.iter().take(2).any(|&it| it == inside.back_to)
             } else if to == inside.merge || to == inside.switch_merge || to == inside.continue_target {
                 true
             } else {

@@ -4,7 +4,7 @@ use spirv::Op;
 
 use super::definition::{Definition, Marks};
 use super::graph::labels;
-use super::index::{MODULE, Set};
+use super::index::MODULE;
 use super::rule::Rule;
 use super::walk::{Inst, Walk};
 
@@ -44,14 +44,7 @@ impl Walk<'_> {
             | TypeForwardPointer
             | ExtInstWithForwardRefsKHR => true,
             Branch | BranchConditional | Switch | SelectionMerge | LoopMerge => used.op == Label,
-            ExtInst => {
-                const DEBUG_TYPE_COMPOSITE: u32 = 10;
-                const DEBUG_FUNCTION: u32 = 20;
-                matches!(self.index.set(inst.operands[0]), Set::Debug(_))
-                    && matches!(inst.operands[1], DEBUG_TYPE_COMPOSITE | DEBUG_FUNCTION)
-            }
-            // An opcode that is newer than these rules.
-            Nop => true,
+            ExtInst => self.debug_may_look_ahead(inst),
             _ if self.get(inst.id).is(Marks::TYPE) => used.is(Marks::ANNOUNCED),
             // Calls, and the callbacks of cooperative matrices.
             _ => used.op == Function,
@@ -70,7 +63,9 @@ impl Walk<'_> {
         let function = |block: u32| self.index.blocks[block as usize].function;
         // A non-semantic instruction after a function may name what is in it.
         if user == MODULE {
-        } else if function(used.block) != function(user) {
+            return;
+        }
+        if function(used.block) != function(user) {
             self.require(false, Rule::SameFunction, inst);
         } else if used.op != Op::Label {
             self.require(self.graph.actually_dominates(used.block, user), Rule::Dominance, inst);

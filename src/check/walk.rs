@@ -6,9 +6,10 @@ use spirv::{Op, StorageClass};
 use super::definition::{Definition, Marks};
 use super::entry_points::Usage;
 use super::graph::Graph;
-use super::index::{Index, MODULE, Set, is_terminator, op_of};
+use super::index::{Index, MODULE, Set, op_of};
+use super::layout::Section;
 use super::rule::{Faults, Rule};
-use crate::binary::{self, HEADER_WORDS, RawInst, Splitter, Syntax};
+use crate::binary::{self, Class, HEADER_WORDS, RawInst, Splitter, Syntax};
 use crate::error::Error;
 
 #[derive(Clone, Copy)]
@@ -39,6 +40,9 @@ pub struct Walk<'a> {
     pub faults: &'a Faults,
     pub block: u32,
     stage: Stage,
+    pub section: Section,
+    /// The id of the current function.
+    pub function: u32,
     /// The current function's return type, and the types of the parameters that are still to come.
     pub return_type: u32,
     pub parameter_types: &'a [u32],
@@ -55,6 +59,8 @@ pub fn check(index: &Index, graph: &Graph, faults: &Faults) {
         faults,
         block: MODULE,
         stage: Stage::Module,
+        section: Section::Capabilities,
+        function: 0,
         return_type: 0,
         parameter_types: &[],
         unique_types: FxHashSet::with_capacity_and_hasher(28, Default::default()),
@@ -94,7 +100,7 @@ impl<'a> Walk<'a> {
             (false, false, operands) => (0, 0, operands),
             _ => return,
         };
-        let inst = &Inst { raw, op: op_of(raw, syntax), ty, id, operands };
+        let inst = &Inst { raw, op: op_of(syntax), ty, id, operands };
         if syntax.has_type {
             let ty = self.get(ty);
             self.require((ty.offset as usize) < raw.offset, Rule::Declared, inst);
@@ -116,36 +122,12 @@ impl<'a> Walk<'a> {
         if self.block == MODULE {
             self.declaration(inst, ids);
         } else {
-            self.operation(inst);
+            self.operation(inst, ids);
         }
     }
 
     fn unreadable(&self, inst: &Inst, error: &Error) {
         self.require(matches!(error, Error::Unsupported { .. }), Rule::Encoding, inst);
-    }
-
-    fn extended(&mut self, inst: &Inst<'a>, splitter: &mut Splitter) {
-        let [import, number, arguments @ ..] = inst.operands else {
-            return self.require(false, Rule::Encoding, inst);
-        };
-        self.require((self.get(*import).offset as usize) < inst.raw.offset, Rule::Declared, inst);
-        match self.index.set(*import) {
-            Set::Glsl => {
-                self.uses(inst, arguments);
-                self.glsl(inst, *number, arguments);
-            }
-            Set::NonSemantic => {
-                self.get(inst.id).mark(Marks::NON_SEMANTIC);
-                self.uses(inst, arguments);
-            }
-            Set::Debug(table) | Set::Tabled(table) => {
-                let grammar = table.lookup_opcode(*number).map(|it| it.operands);
-                if let Some(Ok(split)) = grammar.map(|it| splitter.split(inst.raw, arguments, &[it])) {
-                    self.uses(inst, split.ids);
-                }
-            }
-            Set::Unknown => {}
-        }
     }
 
     /// Checks that the instruction may stand here, and moves on to the place after it.
@@ -157,6 +139,7 @@ impl<'a> Walk<'a> {
             Op::Line | Op::NoLine => return,
             Op::Function => {
                 self.usage.enter_function(inst.id);
+                (self.section, self.function) = (Section::Functions, inst.id);
                 self.block = self.index.first_block(inst.raw.offset);
                 (self.stage == Module, Parameters)
             }
@@ -175,6 +158,9 @@ impl<'a> Walk<'a> {
             }
             Op::Phi => return self.require(self.stage == Phis, Rule::Phi, inst),
             Op::Variable | Op::UntypedVariableKHR => {
+                if self.stage == Module {
+                    self.enter_section(inst, syntax.class);
+                }
                 let is_local = inst.operands.first() == Some(&(StorageClass::Function as u32));
                 return self.require(
                     self.stage == if is_local { Variables } else { Module },
@@ -185,14 +171,16 @@ impl<'a> Walk<'a> {
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR if self.stage != Body => {
                 match self.index.set(inst.operands.first().copied().unwrap_or(0)) {
                     Set::Glsl => (is_in_block, Body),
-                    Set::NonSemantic if is_in_block => (true, Body),
+                    Set::NonSemantic | Set::ShaderDebug if is_in_block => (true, Body),
+                    Set::NonSemantic => (self.stage == Module, self.stage),
                     _ => return,
                 }
             }
             Op::SelectionMerge | Op::LoopMerge => (is_in_block && self.precedes_its_branch(inst), Body),
-            _ if self.stage == Module => return,
-            _ if is_terminator(syntax) => (is_in_block, BetweenBlocks),
-            _ => (is_in_block, Body),
+            _ if self.stage == Module => return self.enter_section(inst, syntax.class),
+            _ if syntax.class == Class::Other => (is_in_block, Body),
+            _ if syntax.class == Class::Terminator => (is_in_block, BetweenBlocks),
+            _ => return self.require(false, Rule::Layout, inst),
         };
         self.require(is_in_place, Rule::Blocks, inst);
         self.stage = next;
