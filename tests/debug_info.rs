@@ -21,7 +21,7 @@ fn code(words: &[u32]) -> Result<Vec<String>> {
 
 fn check(source: &Source) -> Result<()> {
     let mut options = Options::default();
-    options.check_ir = true;
+    (options.check_ir, options.pass_through) = (true, false);
     let optimized = |flags: &[&str]| -> Result<Vec<String>> {
         let output =
             wavewise::optimize(&tools::compile_file(&source.path, source.env(), flags)?, &options)?.words;

@@ -11,7 +11,7 @@ fn prepared() -> Prepared {
     )
     .unwrap();
     let mut options = Options::default();
-    options.strip_debug = true;
+    (options.strip_debug, options.pass_through) = (true, false);
     Prepared::new(&words, &options).unwrap()
 }
 

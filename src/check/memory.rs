@@ -122,7 +122,7 @@ impl Walk<'_> {
         if base.is(Marks::NON_WRITABLE) {
             self.get(inst.id).mark(Marks::NON_WRITABLE);
         }
-        if has_element && is_typed {
+        if has_element {
             self.variable_pointer(inst);
         }
         let mut ty = if is_typed { pointee.unwrap_or(0) } else { inst.operands[0] };

@@ -2,7 +2,7 @@
 
 use spirv::{Op, StorageClass};
 
-use super::definition::{Kind, Marks, Shape};
+use super::definition::{Kind, Shape};
 use super::rule::Rule;
 use super::walk::{Inst, Walk};
 

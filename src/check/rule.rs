@@ -11,9 +11,6 @@ macro_rules! rules {
         pub enum Rule { $($rule,)* }
 
         impl Rule {
-            #[cfg(test)]
-            pub const ALL: &[Self] = &[$(Self::$rule,)*];
-
             /// A clause that follows "the rule that".
             fn text(self) -> &'static str {
                 match self { $(Self::$rule => $text,)* }

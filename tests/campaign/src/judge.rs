@@ -59,6 +59,7 @@ pub fn check(words: &[u32], input: &Input, configurations: &[Options]) -> Result
     for options in configurations {
         let mut attempt = || -> Result<()> {
             let output = wavewise::optimize(words, options)?;
+            ensure!(output.passed_through.is_none(), "it was copied: {:?}", output.passed_through);
             if outputs.iter().all(|earlier| earlier.words != output.words) {
                 refines(&original, &execute::run(&output.words, input)?)?;
                 outputs.push(output);
