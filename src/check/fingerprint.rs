@@ -3,6 +3,7 @@
 //! Names and decorations precede their targets, and types their users. So one walk can add each note's
 //! hash to its target's, and then fold in the declaration, with the hashes of its parts for their ids.
 
+use rspirv::grammar::OperandKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
@@ -154,6 +155,7 @@ impl<'a> Reader<'a> {
             (_, [id, operands @ ..]) if syntax.class == Class::Type && syntax.has_result => {
                 let ids = match op {
                     Op::TypeImage => 1,
+                    _ if syntax.operands.iter().all(|it| it.kind == OperandKind::IdRef) => operands.len(),
                     _ => syntax.outline.count_ids(operands).unwrap_or(0),
                 };
                 self.ty(raw.opcode, *id, operands.split_at(ids.min(operands.len())))

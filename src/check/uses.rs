@@ -39,6 +39,7 @@ impl Walk<'_> {
             | GroupDecorate
             | GroupMemberDecorate
             | EntryPoint
+            | ConditionalEntryPointINTEL
             | ExecutionMode
             | ExecutionModeId
             | TypeForwardPointer

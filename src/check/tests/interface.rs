@@ -74,7 +74,18 @@ fn an_option_allows_no_more_than_it_says() {
 }
 
 #[test]
-fn ids_order_and_decoration_groups_do_not_count() {
+fn the_ids_in_a_type_do_not_count() {
+    let [input, output] = twins(
+        "@head OpCapability TensorsARM; OpExtension \"SPV_ARM_tensors\"
+        @globals <%unused = OpConstant %uint 9; %rank = OpConstant %uint 3|%rank = OpConstant %uint 3>
+        %Tensor = OpTypeTensorARM %float %rank; %toTensor = OpTypePointer UniformConstant %Tensor
+        %tensor = OpVariable %toTensor UniformConstant",
+    );
+    assert_eq!(check::output(&input, &output, &Options::default()), Ok(()));
+}
+
+#[test]
+fn order_and_decoration_groups_do_not_count() {
     let [input, output] = twins(&format!(
         "@notes <OpDecorate %group Binding 3; %group = OpDecorationGroup; OpGroupDecorate %group %buffer|>
         {RESOURCE} @notes <|OpDecorate %buffer Binding 3>"
