@@ -41,12 +41,12 @@ impl Walk<'_> {
     }
 
     /// `None` if it depends on a specialization constant.
-    #[inline]
+    #[inline(always)]
     fn length(&self, ty: &Definition) -> Option<i128> {
-        match (ty.op, self.index.operands(ty)) {
-            (Op::TypeVector | Op::TypeMatrix, &[_, count]) => Some(count.into()),
-            (Op::TypeArray, &[_, length]) => self.index.integer(self.get(length)),
-            (Op::TypeStruct, members) => Some(members.len() as i128),
+        match ty.op {
+            Op::TypeVector | Op::TypeMatrix => Some(ty.head[1].into()),
+            Op::TypeArray => self.index.integer(self.get(ty.head[1])),
+            Op::TypeStruct => Some(self.index.operands(ty).len() as i128),
             _ => None,
         }
     }
@@ -62,19 +62,18 @@ impl Walk<'_> {
     }
 
     /// The indices must lead from `ty` to `part`.
-    #[inline]
+    #[inline(always)]
     fn reach(&self, inst: &Inst, mut ty: u32, indices: &[u32], part: u32) {
         for &index in indices {
             let whole = self.get(ty);
-            let position = match whole.op {
-                Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => 0,
-                Op::TypeStruct => index as usize,
+            ty = match whole.op {
+                Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => whole.head[0],
+                Op::TypeStruct => self.index.operands(whole).get(index as usize).copied().unwrap_or(0),
                 _ => return self.require(whole.shape.kind == Kind::Exotic, Rule::Types, inst),
             };
             if self.length(whole).is_some_and(|length| length <= index.into()) {
                 return self.require(false, Rule::Extent, inst);
             }
-            ty = self.index.operands(whole).get(position).copied().unwrap_or(0);
         }
         self.require(ty == part && !indices.is_empty(), Rule::Types, inst);
         if self.get(part).shape.kind == Kind::Pointer {

@@ -1,28 +1,25 @@
-//! Checks what stands outside the functions: decorations, types, constants and variables.
+//! Checks what stands outside the functions: entry points, types, constants and variables.
 
 use spirv::{Decoration, Op, StorageClass};
 
 use super::definition::{Definition, Kind, Marks, Shape};
 use super::rule::Rule;
 use super::walk::{Inst, Walk};
+use crate::binary::Class;
 
 impl<'a> Walk<'a> {
     #[inline(always)]
-    pub fn declaration(&mut self, inst: &Inst<'a>, ids: &[u32]) {
+    pub fn declaration(&mut self, inst: &Inst<'a>, class: Class, ids: &[u32]) {
         match (inst.op, inst.operands) {
-            (Op::Name | Op::MemberName | Op::MemberDecorate, &[target, ref rest @ ..]) => {
-                if let (false, Some(&member)) = (inst.op == Op::Name, rest.first()) {
-                    let target = self.get(target);
-                    let has_member =
-                        target.op == Op::TypeStruct && (member as usize) < self.index.operands(target).len();
-                    self.require(has_member || target.is_missing(), Rule::DecorationTarget, inst);
-                }
-            }
-            (Op::Decorate, &[target, decoration, ..]) => self.decoration(inst, self.get(target), decoration),
-            (Op::DecorateId, &[target, ..]) => {
+            (Op::DecorateId | Op::MemberDecorateIdEXT, &[target, second, ref rest @ ..]) => {
                 let is_earlier =
                     |&id: &u32| self.get(id).is_missing() || self.get(id).offset < self.get(target).offset;
                 self.require(ids.iter().skip(1).all(is_earlier), Rule::DecorationOrder, inst);
+                if let (Op::DecorateId, Some(Decoration::ArrayStrideIdEXT), &[stride]) =
+                    (inst.op, Decoration::from_u32(second), rest)
+                {
+                    self.size(inst, stride);
+                }
             }
             (Op::EntryPoint, _) => self.usage.add_entry_point(inst, ids.len()),
             (Op::ExecutionMode, &[function, mode, value]) => self.usage.add_mode(function, mode, value),
@@ -35,73 +32,10 @@ impl<'a> Walk<'a> {
                 self.variable(inst);
             }
             (Op::Undef, _) => self.undef(inst),
-            _ if self.get(inst.id).is(Marks::TYPE) => self.type_declaration(inst),
-            _ if self.get(inst.id).is(Marks::CONSTANT) => self.constant(inst),
+            _ if class == Class::Type => self.type_declaration(inst),
+            _ if class == Class::Constant => self.constant(inst),
             _ => {}
         }
-    }
-
-    fn decoration(&self, inst: &Inst, target: &Definition, decoration: u32) {
-        use Decoration::*;
-        if target.op == Op::DecorationGroup || target.is_missing() {
-            return;
-        }
-        let is_declaration = || {
-            target.is_variable()
-                || target.shape.kind == Kind::Pointer
-                    && matches!(
-                        target.op,
-                        Op::FunctionParameter | Op::RawAccessChainNV | Op::BufferPointerEXT
-                    )
-        };
-        let suits = match Decoration::from_u32(decoration) {
-            Some(FPFastMathMode) => {
-                return self.require(self.uses_floats(target), Rule::FastMathTarget, inst);
-            }
-            Some(FPRoundingMode) => {
-                target.mark(Marks::ROUNDED);
-                target.op == Op::FConvert
-            }
-            Some(NoSignedWrap | NoUnsignedWrap) => matches!(
-                target.op,
-                Op::IAdd
-                    | Op::ISub
-                    | Op::IMul
-                    | Op::ShiftLeftLogical
-                    | Op::SNegate
-                    | Op::ExtInst
-                    | Op::ExtInstWithForwardRefsKHR
-            ),
-            Some(NonWritable) if target.is_variable() => return target.mark(Marks::NON_WRITABLE),
-            Some(
-                NonWritable | NonReadable | Restrict | Aliased | RestrictPointer | AliasedPointer | Volatile
-                | Coherent | Flat | NoPerspective | Centroid | Sample | Patch | Component,
-            ) => is_declaration(),
-            Some(Invariant | Location | Index | Binding | DescriptorSet | InputAttachmentIndex) => {
-                target.is_variable()
-            }
-            Some(BuiltIn) => target.is_variable() || target.is(Marks::CONSTANT),
-            Some(Block | BufferBlock) => {
-                target.mark(Marks::BLOCK);
-                target.op == Op::TypeStruct
-            }
-            Some(ArrayStride) => target.is(Marks::TYPE) && target.shape.count == 0,
-            Some(RelaxedPrecision) => !target.is(Marks::TYPE),
-            // The last is for OpSpecConstantDataKHR.
-            Some(SpecId) => {
-                matches!(target.op, Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse | Op::Nop)
-            }
-            _ => true,
-        };
-        self.require(suits, Rule::DecorationTarget, inst);
-    }
-
-    /// Literals are taken for ids here, which can only make the answer yes.
-    fn uses_floats(&self, target: &Definition) -> bool {
-        let may_hold_floats =
-            |it: &Definition| matches!(it.shape.kind, Kind::Float | Kind::Other | Kind::Exotic);
-        may_hold_floats(target)
-            || self.index.operands(target).iter().take(8).any(|&id| may_hold_floats(self.get(id)))
     }
 
     fn type_declaration(&mut self, inst: &Inst<'a>) {
@@ -111,14 +45,11 @@ impl<'a> Walk<'a> {
             _ => true,
         };
         self.require(has_capability, Rule::Capability, inst);
+        self.sizes_of_type(inst);
         match (inst.op, inst.operands) {
-            (Op::TypeArray, &[_, length]) => {
-                let length = self.get(length);
-                self.require(length.is(Marks::CONSTANT) || length.is_missing(), Rule::ConstantParts, inst);
-                self.require(self.index.integer(length).is_none_or(|it| it > 0), Rule::Extent, inst);
-            }
             (
-                Op::TypeRuntimeArray
+                Op::TypeArray
+                | Op::TypeRuntimeArray
                 | Op::TypeNodePayloadArrayAMDX
                 | Op::TypeStruct
                 | Op::TypePointer

@@ -86,6 +86,7 @@ bitflags::bitflags! {
     }
 }
 
+#[derive(Clone)]
 pub struct Definition {
     pub op: Op,
     /// Where the instruction starts.
@@ -97,6 +98,8 @@ pub struct Definition {
     /// Of the result type or, for a type, its own.
     pub shape: Shape,
     pub marks: Cell<Marks>,
+    /// Outside the functions, the first two operands after the result, each 0 if there is none.
+    pub head: [u32; 2],
 }
 
 impl Definition {
@@ -109,6 +112,7 @@ impl Definition {
             block: 0,
             shape: Shape::default(),
             marks: Cell::default(),
+            head: [0; 2],
         }
     }
 

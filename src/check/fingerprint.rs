@@ -8,8 +8,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::index::op_of;
+use super::notes;
 use crate::binary::{self, Class, RawInst};
 use crate::options::Options;
+
+const SPEC_ID: u32 = Decoration::SpecId as u32;
+const BUILT_IN: u32 = Decoration::BuiltIn as u32;
+const OFFSET: u32 = Decoration::Offset as u32;
+const WORKGROUP_SIZE: u32 = BuiltIn::WorkgroupSize as u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
@@ -53,7 +59,11 @@ pub fn fingerprint(words: &[u32], options: &Options, is_thorough: bool) -> Vec<I
         items: Vec::with_capacity(64),
     };
     reader.add(Part::Version, words[1]);
+    let takes_short_cut = !is_thorough && !options.trim_interface && !options.strip_non_semantic;
     for raw in binary::instructions(words).map_while(Result::ok) {
+        if takes_short_cut && reader.add_plain_note(raw) {
+            continue;
+        }
         match binary::syntax(raw.opcode).map(|syntax| (op_of(syntax), syntax)) {
             Some((Op::Function, _)) => break,
             Some((op, syntax)) => reader.read(op, syntax, raw),
@@ -105,7 +115,11 @@ fn mix(hash: u32, word: u32) -> u32 {
 
 #[inline(always)]
 fn mix_all(hash: u32, words: &[u32]) -> u32 {
-    words.iter().fold(mix(0, hash), |hash, &word| mix(hash, word))
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let wide = words
+        .iter()
+        .fold(u64::from(hash) << 32 | 1, |wide, &word| (wide ^ u64::from(word)).wrapping_mul(ODD));
+    ((wide ^ wide >> 32).wrapping_mul(ODD) >> 32) as u32
 }
 
 fn look_up(table: &[u32], id: u32) -> u32 {
@@ -117,9 +131,24 @@ impl<'a> Reader<'a> {
         self.items.push(Item { part, hash });
     }
 
+    /// A short cut for a name or a decoration that only has to be the same. Returns whether it is one.
     #[inline(always)]
+    fn add_plain_note(&mut self, raw: RawInst) -> bool {
+        let (target, rest) = match (raw.opcode, raw.operands) {
+            (notes::DECORATE, [_, SPEC_ID, ..] | [_, BUILT_IN, WORKGROUP_SIZE]) => return false,
+            (notes::NAME | notes::MEMBER_NAME, _) if self.options.strip_debug => return true,
+            (opcode, [target, rest @ ..]) if notes::is_plain(opcode) => (*target, rest),
+            _ => return false,
+        };
+        if let Some(sum) = self.hashes.get_mut(target as usize) {
+            *sum = sum.wrapping_add(mix_all(raw.opcode, rest));
+        }
+        true
+    }
+
+    #[inline(never)]
     fn read(&mut self, op: Op, syntax: &binary::Syntax, raw: RawInst<'a>) {
-        const NAME: u32 = Op::Name as u32;
+        use notes::NAME;
         match (op, raw.operands) {
             (Op::Name | Op::MemberName, _) if self.options.strip_debug => {}
             (Op::Name, [target, name @ ..]) => self.note(*target, None, mix_all(NAME, name)),
@@ -189,10 +218,6 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn decorate(&mut self, target: u32, member: Option<u32>, decoration: &'a [u32]) {
-        const SPEC_ID: u32 = Decoration::SpecId as u32;
-        const BUILT_IN: u32 = Decoration::BuiltIn as u32;
-        const OFFSET: u32 = Decoration::Offset as u32;
-        const WORKGROUP_SIZE: u32 = BuiltIn::WorkgroupSize as u32;
         match (decoration, member) {
             (&[kind, ..], _) if self.is_stripped(kind) => return,
             (&[SPEC_ID, number], None) => drop(self.tagged.insert(target, Part::SpecId(number))),
@@ -227,8 +252,7 @@ impl<'a> Reader<'a> {
         for raw in self.id_notes.remove(&target).unwrap_or_default() {
             let (member, decoration, ids) = match raw.operands {
                 [_, decoration, ids @ ..] if raw.opcode == Op::DecorateId as u32 => (None, *decoration, ids),
-                // These ids may be declared later, and so have no hashes yet.
-                [_, member, decoration, ..] => (Some(*member), *decoration, &[][..]),
+                [_, member, decoration, ids @ ..] => (Some(*member), *decoration, ids),
                 _ => continue,
             };
             // A counter is a variable, which is compared on its own.

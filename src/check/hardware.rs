@@ -1,4 +1,4 @@
-//! Checks image instructions, atomics, barriers and subgroup operations.
+//! Checks image instructions, atomics, barriers, and the operations of subgroups.
 
 use spirv::{ImageOperands, Op};
 
@@ -57,6 +57,10 @@ impl Walk<'_> {
             }
             AtomicCompareExchange => (1..4, points_to(inst.ty) && are_like_result(4)),
             AtomicStore => (1..3, points_to(operand(3).ty)),
+            CooperativeMatrixMulAddKHR | CooperativeMatrixMulAddNV => {
+                ids.first_chunk().inspect(|&&matrices| self.sizes_of_product(inst, matrices));
+                return true;
+            }
             ControlBarrier | MemoryBarrier => (0..ids.len(), true),
             GroupNonUniformElect => (0..1, self.get(inst.ty).shape == Shape::BOOL),
             GroupNonUniformAll | GroupNonUniformAny | GroupNonUniformBallot => {

@@ -3,10 +3,12 @@
 use std::cell::Cell;
 
 use rspirv::grammar::{ExtInstOp, InstructionTable, ext_inst_table};
+use rustc_hash::FxHashMap;
 use spirv::{Op, StorageClass};
 
 use super::definition::{Definition, Kind, Marks, Shape};
 use super::features::Features;
+use super::notes;
 use super::rule::{Faults, Rule};
 use crate::binary::{self, Class, HEADER_WORDS, Header, RawInst, Syntax};
 
@@ -40,9 +42,11 @@ pub struct Index<'a> {
     pub header: Header,
     pub features: Features,
     pub blocks: Vec<Block>,
-    /// For each id, its place in `definitions`, so that a sparse numbering costs little.
-    places: Vec<u32>,
-    definitions: Vec<Definition>,
+    /// By id. It is never longer than the module, so that a large bound costs nothing.
+    dense: Vec<Definition>,
+    /// The ids beyond that.
+    sparse: FxHashMap<u32, Definition>,
+    missing: Definition,
     sets: Vec<(u32, Set)>,
 }
 
@@ -60,33 +64,38 @@ impl<'a> Index<'a> {
             header,
             features: Features::of_version(header),
             blocks: vec![Block::default()],
-            places: vec![0; header.bound as usize],
-            definitions: Vec::with_capacity((words.len() / 3).min(header.bound as usize) + 1),
+            dense: vec![Definition::missing(); words.len().min(header.bound as usize)],
+            sparse: FxHashMap::default(),
+            missing: Definition::missing(),
             sets: Vec::new(),
         };
-        index.definitions.push(Definition::missing());
         let (mut offset, mut block, mut awaits_label) = (HEADER_WORDS, MODULE, false);
         while offset < words.len() {
             let Ok(raw) = RawInst::at(words, offset) else {
                 faults.add(Rule::Encoding, offset, None);
                 return None;
             };
+            offset += 1 + raw.operands.len();
+            if notes::is_plain(raw.opcode) {
+                continue;
+            }
             let syntax = binary::syntax(raw.opcode)?;
             let op = op_of(syntax);
             match op {
                 Op::Capability | Op::Extension | Op::ExtInstImport => index.note_feature(op, raw),
-                Op::Function => (block, awaits_label) = (index.add_block(MODULE, offset), true),
+                Op::Function => (block, awaits_label) = (index.add_block(MODULE, raw.offset), true),
                 Op::Label if awaits_label => awaits_label = false,
-                Op::Label => block = index.add_block(index.blocks[block as usize].function, offset),
+                Op::Label => block = index.add_block(index.blocks[block as usize].function, raw.offset),
                 Op::FunctionEnd => (block, awaits_label) = (MODULE, false),
-                Op::SelectionMerge | Op::LoopMerge => index.blocks[block as usize].merge = offset as u32,
-                _ if syntax.class == Class::Terminator => index.blocks[block as usize].end = offset as u32,
+                Op::SelectionMerge | Op::LoopMerge => index.blocks[block as usize].merge = raw.offset as u32,
+                _ if syntax.class == Class::Terminator => {
+                    index.blocks[block as usize].end = raw.offset as u32
+                }
                 _ => {}
             }
             if syntax.has_result {
                 index.define(raw, syntax, if op == Op::Function { MODULE } else { block }, faults);
             }
-            offset += 1 + raw.operands.len();
         }
         Some(index)
     }
@@ -127,18 +136,22 @@ impl<'a> Index<'a> {
             (false, &[id, ..]) => (0, id, Shape::default(), Marks::empty()),
             _ => return faults.require(false, Rule::Encoding, raw),
         };
-        match self.places.get_mut(id as usize) {
-            Some(place @ 0) if id != 0 => *place = self.definitions.len() as u32,
-            _ => return faults.require(false, Rule::Bound, raw),
+        let head = match raw.operands[1 + usize::from(syntax.has_type)..] {
+            _ if block != MODULE => [0; 2],
+            [first, second, ..] => [first, second],
+            [first] => [first, 0],
+            [] => [0; 2],
+        };
+        let place = match self.dense.get_mut(id as usize) {
+            Some(place) => place,
+            None => self.sparse.entry(id).or_insert_with(Definition::missing),
+        };
+        if place.is_missing() && id != 0 && id < self.header.bound {
+            *place =
+                Definition { op, offset: raw.offset as u32, ty, block, shape, marks: Cell::new(marks), head };
+        } else {
+            faults.require(false, Rule::Bound, raw);
         }
-        self.definitions.push(Definition {
-            op,
-            offset: raw.offset as u32,
-            ty,
-            block,
-            shape,
-            marks: Cell::new(marks),
-        });
     }
 
     fn describe_type(&self, op: Op, operands: &[u32]) -> (Shape, Marks) {
@@ -203,7 +216,13 @@ impl<'a> Index<'a> {
 
     #[inline(always)]
     pub fn get(&self, id: u32) -> &Definition {
-        &self.definitions[self.places.get(id as usize).map_or(0, |&place| place as usize)]
+        self.dense.get(id as usize).unwrap_or_else(|| self.get_sparse(id))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn get_sparse(&self, id: u32) -> &Definition {
+        self.sparse.get(&id).unwrap_or(&self.missing)
     }
 
     /// The block that the `OpFunction` at this offset starts.
@@ -217,7 +236,7 @@ impl<'a> Index<'a> {
     }
 
     /// The instruction at an offset that the first walk has passed.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, offset: u32) -> RawInst<'a> {
         let (offset, first) = (offset as usize, self.words[offset as usize]);
         RawInst {
@@ -237,12 +256,12 @@ impl<'a> Index<'a> {
     }
 
     /// The storage class of a pointer type, and the pointee unless it is untyped.
-    #[inline]
+    #[inline(always)]
     pub fn pointer(&self, ty: u32) -> Option<(u32, Option<u32>)> {
         let ty = self.get(ty);
-        match (ty.op, self.operands(ty)) {
-            (Op::TypePointer, &[class, pointee]) => Some((class, Some(pointee))),
-            (Op::TypeUntypedPointerKHR, &[class]) => Some((class, None)),
+        match (ty.op, ty.head) {
+            (Op::TypePointer, [class, pointee]) => Some((class, Some(pointee))),
+            (Op::TypeUntypedPointerKHR, [class, _]) => Some((class, None)),
             _ => None,
         }
     }
@@ -253,11 +272,7 @@ impl<'a> Index<'a> {
         let bits = match constant.op {
             _ if !constant.shape.is_scalar(Kind::Int) => return None,
             Op::ConstantNull => return Some(0),
-            Op::Constant => match *self.operands(constant) {
-                [low] => u64::from(low),
-                [low, high] => u64::from(high) << 32 | u64::from(low),
-                _ => return None,
-            },
+            Op::Constant => u64::from(constant.head[1]) << 32 | u64::from(constant.head[0]),
             _ => return None,
         };
         let spare = 64 - u32::from(constant.shape.width);

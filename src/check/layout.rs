@@ -27,7 +27,6 @@ impl Walk<'_> {
     #[inline(always)]
     pub fn enter_section(&mut self, inst: &Inst, class: Class) {
         let section = match (class, inst.op) {
-            (Class::Annotation, Op::Name | Op::MemberName) => Section::Names,
             (Class::Annotation, _) | (_, Op::DecorationGroup) => Section::Decorations,
             (Class::Type | Class::Constant, _) => Section::Declarations,
             (_, Op::Variable | Op::UntypedVariableKHR | Op::Undef) => Section::Declarations,

@@ -20,9 +20,11 @@ mod index;
 mod interface;
 mod layout;
 mod memory;
+mod notes;
 mod numbers;
 mod operations;
 mod rule;
+mod sizes;
 mod structure;
 #[cfg(test)]
 mod tests;

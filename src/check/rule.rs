@@ -44,7 +44,8 @@ rules! {
     UniqueType "a type other than an aggregate or a pointer is declared once",
     Capability "a 64-bit type or a demote has its capability",
     Types "operands and results have the types that the instruction needs",
-    Extent "an array has a length, and indices and parts agree with their composite's size",
+    Size "a constant size is positive, and equals those that it must match",
+    Extent "indices and parts agree with their composite's size",
     OpaqueChoice "no phi or select chooses between opaque values",
     OpaqueStore "no image, sampler or acceleration structure is stored",
     LogicalPointer "a logical pointer is no ordinary value, except as variable pointers allow",
@@ -88,7 +89,12 @@ impl Rule {
     pub fn depends_on_values(self) -> bool {
         matches!(
             self,
-            Self::Extent | Self::NegativeIndex | Self::BlockElement | Self::CopySize | Self::MeshCount
+            Self::Size
+                | Self::Extent
+                | Self::NegativeIndex
+                | Self::BlockElement
+                | Self::CopySize
+                | Self::MeshCount
         )
     }
 }

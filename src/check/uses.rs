@@ -28,11 +28,7 @@ impl Walk<'_> {
     fn may_look_ahead(&self, inst: &Inst, used: &Definition) -> bool {
         use Op::*;
         match inst.op {
-            Name
-            | MemberName
-            | Decorate
-            | MemberDecorate
-            | DecorateId
+            DecorateId
             | MemberDecorateIdEXT
             | DecorateString
             | MemberDecorateString
@@ -77,10 +73,8 @@ impl Walk<'_> {
         use Op::*;
         let is_remark = || self.block == MODULE || self.get(inst.id).is(Marks::NON_SEMANTIC);
         if used.is(Marks::STORAGE_ONLY) && !used.is(Marks::TYPE) {
-            let is_allowed = matches!(
-                inst.op,
-                Store | CopyObject | FConvert | SConvert | UConvert | Decorate | DecorateId
-            );
+            let is_allowed =
+                matches!(inst.op, Store | CopyObject | FConvert | SConvert | UConvert | DecorateId);
             self.require(is_allowed, Rule::StorageOnly, inst);
         }
         if used.is(Marks::NON_SEMANTIC) {

@@ -8,6 +8,7 @@ use super::entry_points::Usage;
 use super::graph::Graph;
 use super::index::{Index, MODULE, Set, op_of};
 use super::layout::Section;
+use super::notes;
 use super::rule::{Faults, Rule};
 use crate::binary::{self, Class, HEADER_WORDS, RawInst, Splitter, Syntax};
 use crate::error::Error;
@@ -71,7 +72,9 @@ pub fn check(index: &Index, graph: &Graph, faults: &Faults) {
     while offset < index.words.len() {
         let raw = index.at(offset as u32);
         offset += 1 + raw.operands.len();
-        if let Some(syntax) = binary::syntax(raw.opcode) {
+        if notes::is_plain(raw.opcode) {
+            walk.plain_note(raw);
+        } else if let Some(syntax) = binary::syntax(raw.opcode) {
             walk.visit(raw, syntax, &mut splitter);
         }
     }
@@ -103,8 +106,11 @@ impl<'a> Walk<'a> {
         let inst = &Inst { raw, op: op_of(syntax), ty, id, operands };
         if syntax.has_type {
             let ty = self.get(ty);
-            self.require((ty.offset as usize) < raw.offset, Rule::Declared, inst);
-            self.require(ty.is(Marks::TYPE) || ty.is_missing(), Rule::Types, inst);
+            if ty.offset as usize >= raw.offset {
+                self.require(false, Rule::Declared, inst);
+            } else {
+                self.require(ty.is(Marks::TYPE), Rule::Types, inst);
+            }
         }
         self.advance(inst, syntax);
         let ids = match inst.op {
@@ -120,7 +126,7 @@ impl<'a> Walk<'a> {
         };
         self.uses(inst, ids);
         if self.block == MODULE {
-            self.declaration(inst, ids);
+            self.declaration(inst, syntax.class, ids);
         } else {
             self.operation(inst, ids);
         }

@@ -79,6 +79,10 @@ const SCENES: &str = r#"@head OpCapability RayQueryKHR; OpExtension "SPV_KHR_ray
     %toQuery = OpTypePointer Function %Query; %triple = OpTypeVector %float 3; %ray = OpConstantNull %triple
     @code %query = OpVariable %toQuery Function; %element = OpAccessChain %toScene %scenes %one
     %early = OpLoad %Scene %element"#;
+const TENSORS: &str = r#"@head OpCapability TensorsARM; OpExtension "SPV_ARM_tensors""#;
+const HEAP: &str = r#"@head OpCapability DescriptorHeapEXT; OpExtension "SPV_EXT_descriptor_heap"
+    @globals %Sampler = OpTypeSampler; %Samplers = OpTypeRuntimeArray %Sampler; %Record = OpTypeStruct %Sampler
+    %late = OpConstant %uint 8"#;
 const CALLEE: &str = "@globals %takesLocal = OpTypeFunction %void %local
     @after %callee = OpFunction %void None %takesLocal; %parameter = OpFunctionParameter %local
     %inside = OpLabel; OpReturn; OpFunctionEnd";
@@ -100,9 +104,8 @@ cases! {
     forward_reference ForwardReference:
         [RELAXED, NOTES, "<@after|@globals> %note = OpExtInstWithForwardRefsKHR %void %notes 1 %main"]
     decoration_order DecorationOrder:
-        [r#"@head OpCapability DescriptorHeapEXT; OpExtension "SPV_EXT_descriptor_heap"
-        @notes OpDecorateId %Samplers ArrayStrideIdEXT <%late|%four>
-        @globals %Sampler = OpTypeSampler; %Samplers = OpTypeRuntimeArray %Sampler; %late = OpConstant %uint 8"#]
+        [HEAP, "@notes OpDecorateId %Samplers ArrayStrideIdEXT <%late|%four>"]
+        [HEAP, "@notes OpMemberDecorateIdEXT %Record 0 OffsetIdEXT <%late|%four>"]
     same_function SameFunction:
         ["@code %a = OpFNegate %float %real
         @after %other = OpFunction %void None %action; %first = OpLabel; %b = OpFNegate %float <%a|%real>
@@ -178,8 +181,20 @@ cases! {
         [TEXTURE, "%texel = OpImageSampleImplicitLod %quad <%image|%both> %reals"]
         ["@head OpCapability GroupNonUniformBallot @globals %three = OpConstant %uint 3
         @code %a = OpGroupNonUniformBroadcastFirst %float %three <%one|%real>"]
-    extent Extent:
+    size Size:
         ["@globals %empty = OpTypeArray %float <%zero|%one>"]
+        [TENSORS, "@globals %Tensor = OpTypeTensorARM %float <%zero|%one>"]
+        [TENSORS, "@globals %Shape = OpTypeArray %uint %two; %shape = OpConstantComposite %Shape %one <%zero|%one>
+        %Tensor = OpTypeTensorARM %float %two %shape"]
+        [HEAP, "@notes OpDecorateId %Samplers ArrayStrideIdEXT <%zero|%four>"]
+        [r#"@head OpCapability CooperativeMatrixKHR; OpCapability VulkanMemoryModel
+        OpExtension "SPV_KHR_cooperative_matrix" @model OpMemoryModel Logical Vulkan
+        @entry OpEntryPoint GLCompute %main "main"; OpExecutionMode %main LocalSize 32 1 1
+        @globals %three = OpConstant %uint 3; %A = OpTypeCooperativeMatrixKHR %float %three %four %two %zero
+        %B = OpTypeCooperativeMatrixKHR %float %three <%four|%two> %four %one
+        %C = OpTypeCooperativeMatrixKHR %float %three %four %four %two
+        %a = OpUndef %A; %b = OpUndef %B; %c = OpUndef %C @code %d = OpCooperativeMatrixMulAddKHR %C %a %b %c"#]
+    extent Extent:
         ["@code %a = OpCompositeExtract %float %reals <2|1>"]
         ["@code %a = OpCompositeConstruct %array %real <|%real>"]
     opaque_choice OpaqueChoice:
@@ -196,6 +211,7 @@ cases! {
         %c = OpAccessChain %local %b %one; %d = OpFunctionCall %void %callee <%c|%a>"]
     storage_only StorageOnly:
         ["@head <|OpCapability Float16>", BUFFER, HALF, "%a = OpFNegate %half %short"]
+        [BUFFER, HALF, "@head <|OpCapability Float16> @entry OpName %short \"short\""]
         ["@head <|OpCapability Float16>", BUFFER, HALF, "@globals %folded = OpConstant %half 1.5"]
     constant_parts ConstantParts:
         ["@code %a = OpVariable %local Function <%gone|%real> @globals %gone = OpUndef %float"]
@@ -264,6 +280,14 @@ fn an_id_at_the_bound() {
     let mended = assemble("");
     let broken = [&mended[..3], &[mended[3] - 1], &mended[4..]].concat();
     judge(Rule::Bound, [broken, mended], "the bound is one too low");
+}
+
+#[test]
+fn ids_far_apart() {
+    // Two of OpFNegate, written as words so that the assembler keeps their ids.
+    let text = "@code !0x4007f %float !4000000 %real; !0x4007f %float <!4000000|!4000001> !4000000";
+    let with_bound = |words: Vec<u32>| [&words[..3], &[MAX_BOUND], &words[4..]].concat();
+    judge(Rule::Bound, twins(text).map(with_bound), text);
 }
 
 #[test]
