@@ -14,7 +14,8 @@ jobs:
       - run: rustup update stable
       - run: cargo build --locked --no-default-features
       - run: cargo run --locked -- shaders/tonemap.frag.spv -o target/tonemap.spv
-      - run: "cargo test --locked --test cli optimize::"
+      # The tests that are left out need the Khronos tools or CMake, and run in the other job.
+      - run: "cargo test --locked --test cli -- --skip analyze:: --skip source_positions --skip spirv_opt_lines --skip cmake"
 
   test:
     runs-on: ubuntu-latest

@@ -2,6 +2,7 @@
 
 use super::Subject;
 use crate::analysis::Fact;
+use crate::escape::Escaped;
 use crate::ir::{Id, Kind, Node, Region};
 
 pub fn draw(subject: &Subject) -> String {
@@ -33,7 +34,10 @@ type Tail<'a> = (Id, &'a str);
 
 impl Drawing<'_> {
     fn node(&mut self, id: Id, label: &str, style: &str) {
-        self.lines.push(format!("  n{} [label=\"{}\", {style}];", id.0, label.replace(['"', '\\'], "'")));
+        // Graphviz reads escapes and HTML entities in a label, and would turn them back into controls.
+        let label =
+            Escaped(label).to_string().replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
+        self.lines.push(format!("  n{} [label=\"{label}\", {style}];", id.0));
     }
 
     fn edge(&mut self, (from, label): Tail, to: Id) {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::jobs::{self, Job};
 use super::tuning::Hardware;
-use super::{files, wrong_usage};
+use super::{files, json, wrong_usage};
+use crate::escape::Escaped;
 use crate::{Analysis, AnalysisOptions, Cause, Finding, Position};
 
 const EXAMPLES: &str = "\
@@ -54,23 +54,27 @@ pub struct Args {
 pub fn run(args: &Args) -> ExitCode {
     let plan = jobs::plan(&args.inputs, None).unwrap_or_else(|error| wrong_usage(error));
     let options = AnalysisOptions { vertex: args.vertex, assumptions: args.hardware.assume.clone() };
-    plan.unreadable.iter().for_each(|error| eprintln!("error: {error}"));
+    plan.unreadable.iter().for_each(|error| eprintln!("error: {}", Escaped(error)));
     let (mut has_failed, mut rows) = (!plan.unreadable.is_empty(), Vec::new());
     for job in &plan.jobs {
         match analyze(args, job, &options) {
             Ok(analysis) => {
                 has_failed |= args.deny_warnings && analysis.lints.iter().any(|lint| lint.is_warning);
-                rows.extend(args.json.then(|| json!({ "file": job.input.argument(), "analysis": analysis })));
+                rows.extend(
+                    args.json
+                        .then(|| serde_json::json!({ "file": job.input.argument(), "analysis": analysis })),
+                );
             }
             Err(error) => {
-                eprintln!("error: {job}: {error:#}");
-                rows.push(json!({ "file": job.input.argument(), "error": format!("{error:#}") }));
+                eprintln!("error: {job}: {:#}", Escaped(&error));
+                rows.push(serde_json::json!({ "file": job.input.argument(), "error": format!("{error:#}") }));
                 has_failed = true;
             }
         }
     }
     if args.json {
-        has_failed |= files::print(&format!("{:#}\n", json!({ "version": 1, "modules": rows }))).is_err();
+        has_failed |=
+            files::print(&json::text(&serde_json::json!({ "version": 1, "modules": rows }))).is_err();
     }
     if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
@@ -95,8 +99,8 @@ fn at(position: Option<&Position>) -> String {
 
 fn write_causes(text: &mut String, causes: &[Cause]) -> std::fmt::Result {
     causes.iter().try_for_each(|cause| {
-        let (subject, why) =
-            cause.description.split_at(cause.description.find(": ").unwrap_or(cause.description.len()));
+        let description = Escaped(&cause.description).to_string();
+        let (subject, why) = description.split_at(description.find(": ").unwrap_or(description.len()));
         writeln!(text, "    because of {subject}{}{why}", at(cause.position.as_ref()))
     })
 }
@@ -122,7 +126,8 @@ fn text(job: &Job, analysis: &Analysis, lints_only: bool) -> Result<String> {
                 .iter()
                 .filter(|it| it.is_divergent && (noun != "value" || it.name.is_some() || !has_names))
             {
-                let name = finding.name.as_ref().map_or(String::new(), |name| format!(" `{name}`"));
+                let name =
+                    finding.name.as_ref().map_or(String::new(), |name| format!(" `{}`", Escaped(name)));
                 writeln!(text, "  divergent {noun} %{}{name}{}", finding.id, at(finding.position.as_ref()))?;
                 write_causes(&mut text, &finding.why)?;
             }
@@ -134,7 +139,7 @@ fn text(job: &Job, analysis: &Analysis, lints_only: bool) -> Result<String> {
             text,
             "{place}: {}: {} [{}]",
             if lint.is_warning { "warning" } else { "note" },
-            lint.message,
+            Escaped(&lint.message),
             lint.kind
         )?;
         write_causes(&mut text, &lint.why)?;

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::wildcards;
+
 const MAX_NESTING: usize = 16;
 
 /// Replaces each `@FILE` and `-Oconfig=FILE` by what the file holds.
@@ -21,8 +23,11 @@ fn push(argument: OsString, depth: usize, expanded: &mut Vec<OsString>) -> Resul
         return Ok(());
     };
     ensure!(depth < MAX_NESTING, "{path} includes itself");
-    let words = read(Path::new(path)).with_context(|| format!("cannot read arguments from {path}"))?;
-    words.into_iter().try_for_each(|word| push(word.into(), depth + 1, expanded))
+    for file in wildcards::expand(Path::new(path))? {
+        let words = read(&file).with_context(|| format!("cannot read arguments from {}", file.display()))?;
+        words.into_iter().try_for_each(|word| push(word.into(), depth + 1, expanded))?;
+    }
+    Ok(())
 }
 
 fn read(path: &Path) -> Result<Vec<String>> {

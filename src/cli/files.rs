@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::devices;
 use super::jobs::Stream;
 
 pub fn read_words(input: &Stream) -> Result<Vec<u32>> {
@@ -40,10 +41,20 @@ pub fn write(output: &Stream, bytes: &[u8]) -> Result<()> {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if devices::is_null(path) {
+        return Ok(());
+    }
+    if devices::is_reserved(path) {
+        return Err(io::Error::other("Windows reserves that name for a device"));
+    }
+    // Renaming over a device or a pipe would destroy it.
+    if devices::is_device(path) {
+        return fs::File::options().write(true).open(path)?.write_all(bytes);
+    }
     let existing = fs::symlink_metadata(path).ok();
     match &existing {
         Some(link) if link.is_symlink() && path.is_file() => return replace(&path.canonicalize()?, bytes),
-        // Renaming over a device or a pipe would destroy it.
+        // A link to a file that does not exist yet stays a link.
         Some(other) if !other.is_file() => return fs::write(path, bytes),
         // A new time stamp would make a build redo everything after this file.
         Some(old) if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) => {

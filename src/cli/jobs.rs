@@ -1,11 +1,13 @@
 //! Pairs each input module with the place that its output goes to.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
+
+use super::{devices, wildcards};
+use crate::escape::Escaped;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Stream {
@@ -19,6 +21,13 @@ impl Stream {
         match self {
             Self::Standard => "-".into(),
             Self::File(path) => path.display().to_string(),
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Standard => None,
+            Self::File(path) => Some(path),
         }
     }
 
@@ -36,7 +45,7 @@ impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.input {
             Stream::Standard => f.write_str("standard input"),
-            Stream::File(path) => path.display().fmt(f),
+            Stream::File(path) => Escaped(path.display()).fmt(f),
         }
     }
 }
@@ -44,16 +53,40 @@ impl fmt::Display for Job {
 #[derive(Default)]
 pub struct Plan {
     pub jobs: Vec<Job>,
-    /// Parts of input folders that could not be listed.
-    pub unreadable: Vec<walkdir::Error>,
+    /// Parts of input folders that could not be listed, and patterns that match nothing.
+    pub unreadable: Vec<anyhow::Error>,
 }
 
 /// An error means wrong usage.
-pub fn plan(inputs: &[PathBuf], output: Option<&Path>) -> Result<Plan> {
+pub fn plan(arguments: &[PathBuf], output: Option<&Path>) -> Result<Plan> {
+    let (mut inputs, mut unmatched) = (Vec::new(), Vec::new());
+    for argument in arguments {
+        wildcards::expand(argument).map_or_else(|error| unmatched.push(error), |found| inputs.extend(found));
+    }
+    // Whether OUTPUT is a folder must not depend on how many files a pattern happens to match.
+    let names_module =
+        |path: &Path| is_module(path) || path.is_file() || Stream::named(path) == Stream::Standard;
+    let is_batch = arguments.len() > 1
+        || arguments.iter().any(|it| wildcards::is_pattern(it)) && !output.is_some_and(names_module);
+    let null = output.filter(|path| devices::is_null(path));
+    let mut plan = place(&inputs, output.filter(|_| null.is_none()), is_batch)?;
+    if null.is_some() {
+        plan.jobs.iter_mut().for_each(|job| job.output = null.map(Stream::named));
+    }
+    plan.unreadable.extend(unmatched);
+    Ok(plan)
+}
+
+fn is_module(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spv"))
+}
+
+fn place(inputs: &[PathBuf], output: Option<&Path>, is_batch: bool) -> Result<Plan> {
     let names_folder =
         |path: &Path| path.is_dir() || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
     let is_folder = |path: &Path| Stream::named(path) != Stream::Standard && path.is_dir();
     if let [input] = inputs
+        && !is_batch
         && !is_folder(input)
         && output.is_none_or(|output| Stream::named(output) == Stream::Standard || !names_folder(output))
     {
@@ -61,10 +94,11 @@ pub fn plan(inputs: &[PathBuf], output: Option<&Path>) -> Result<Plan> {
         return Ok(Plan { jobs: vec![job], ..Plan::default() });
     }
     match output {
+        _ if inputs.is_empty() => {}
         Some(path) if Stream::named(path) == Stream::Standard => {
             bail!("only a single module can go to standard output")
         }
-        Some(path) if path.exists() && !path.is_dir() => {
+        Some(path) if devices::is_device(path) || path.exists() && !path.is_dir() => {
             bail!("{} must be a folder, to hold several modules", path.display())
         }
         _ => {}
@@ -79,7 +113,6 @@ pub fn plan(inputs: &[PathBuf], output: Option<&Path>) -> Result<Plan> {
             _ => plan.add_folder(input, output),
         }
     }
-    plan.check_outputs_differ()?;
     Ok(plan)
 }
 
@@ -97,8 +130,6 @@ impl Plan {
                 && skipped.is_some()
                 && entry.path().canonicalize().ok() == skipped
         };
-        let is_module =
-            |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spv"));
         for entry in WalkDir::new(folder)
             .follow_links(true)
             .sort_by_file_name()
@@ -117,32 +148,8 @@ impl Plan {
                     if error.path().is_some_and(|path| !is_module(path) && !path.is_dir())
                         && error.depth() > 0 => {}
                 Err(error) if error.loop_ancestor().is_some() => {}
-                Err(error) => self.unreadable.push(error),
+                Err(error) => self.unreadable.push(error.into()),
             }
         }
     }
-
-    fn check_outputs_differ(&self) -> Result<()> {
-        let mut writers = HashMap::new();
-        for job in &self.jobs {
-            if let Some(Stream::File(path)) = &job.output
-                && let Some(other) = writers.insert(path, job)
-            {
-                bail!("{other} and {job} would both be written to {}", path.display());
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Jobs whose output is a module to compare the input with.
-pub fn pair_up(original: &Path, optimized: Option<&Path>) -> Result<Vec<Job>> {
-    if let Some(optimized) = optimized.filter(|optimized| original.is_dir() && optimized.is_file()) {
-        let twin = original.join(optimized.file_name().unwrap_or_default());
-        return Ok(vec![Job { input: Stream::File(twin), output: Some(Stream::File(optimized.to_owned())) }]);
-    }
-    let plan = plan(&[original.to_owned()], optimized)?;
-    plan.unreadable.into_iter().try_for_each(Err)?;
-    anyhow::ensure!(!plan.jobs.is_empty(), "{} holds no .spv files", original.display());
-    Ok(plan.jobs)
 }

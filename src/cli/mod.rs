@@ -1,11 +1,16 @@
 //! The `wavewise` command.
 
+mod aliases;
 mod analyze;
 mod arguments;
 mod cache;
+mod collisions;
+mod devices;
 mod files;
 mod jobs;
+mod json;
 mod optimize;
+mod pairs;
 mod record;
 mod report;
 mod spirv_opt;
@@ -14,12 +19,15 @@ mod threads;
 mod tuning;
 #[cfg(feature = "verify")]
 mod verify;
+mod wildcards;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::escape::Escaped;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,7 +82,7 @@ pub fn run() -> ExitCode {
     let arguments = arguments::expand(arguments)
         .and_then(spirv_opt::translate)
         .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
-    let line = CommandLine::parse_from(arguments);
+    let line = parse(&arguments);
     // The library turns a panic into an error that names the file.
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
@@ -93,6 +101,19 @@ pub fn run() -> ExitCode {
     }
 }
 
+fn parse(arguments: &[OsString]) -> CommandLine {
+    CommandLine::try_parse_from(arguments).unwrap_or_else(|error| {
+        // clap quotes arguments as they are, so let it find the same fault in escaped ones.
+        let escaped = arguments.iter().map(|argument| Escaped(argument.display()).to_string());
+        match CommandLine::try_parse_from(escaped) {
+            Err(harmless) if harmless.kind() == error.kind() => harmless.exit(),
+            _ => wrong_usage(
+                error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: "),
+            ),
+        }
+    })
+}
+
 fn wrong_usage(message: impl std::fmt::Display) -> ! {
-    CommandLine::command().error(ErrorKind::ArgumentConflict, message).exit()
+    CommandLine::command().error(ErrorKind::ArgumentConflict, Escaped(message)).exit()
 }

@@ -9,9 +9,9 @@ use anyhow::{Result, bail, ensure};
 
 use super::jobs::{self, Job, Stream};
 use super::record::{Record, Size, Status};
-use super::report::Report;
+use super::report::{Advised, Report};
 use super::tuning::Tuning;
-use super::{cache, files, spirv_opt, threads, wrong_usage};
+use super::{cache, collisions, files, json, spirv_opt, threads, wrong_usage};
 use crate::{Options, Output, Pass, binary};
 
 #[derive(clap::Args)]
@@ -80,6 +80,8 @@ pub fn run(args: &Args) -> ExitCode {
     if args.print_ir && plan.jobs.iter().any(|job| job.output == Some(Stream::Standard)) {
         wrong_usage("--print-ir and `-o -` cannot both use standard output");
     }
+    let report_file = args.report.as_deref().map(Stream::named);
+    collisions::check(&plan.jobs, report_file.as_ref()).unwrap_or_else(|error| wrong_usage(error));
     let (report, options) =
         (Report::new(plan.jobs.len()), Options { remarks: args.remarks, ..args.tuning.options() });
     plan.unreadable.iter().for_each(|error| report.failed(error));
@@ -103,10 +105,10 @@ pub fn run(args: &Args) -> ExitCode {
             report.say(format_args!("warning: no module has the specialization constant of {wanted}"));
         }
     }
-    if let Some(path) = &args.report {
-        let json =
+    if let Some(file) = &report_file {
+        let contents =
             serde_json::json!({ "version": 1, "wavewise": env!("CARGO_PKG_VERSION"), "modules": records });
-        files::write(&Stream::named(path), format!("{json:#}\n").as_bytes())
+        files::write(file, json::text(&contents).as_bytes())
             .unwrap_or_else(|error| report.failed(format_args!("{error:#}")));
     }
     report.finish()
@@ -117,8 +119,10 @@ impl Optimizer<'_> {
         let (start, output) = (Instant::now(), job.output.as_ref().map(Stream::argument));
         let mut record = Record { input: job.input.argument(), output, ..Record::default() };
         if let Err(error) = self.run(job, &mut record) {
-            self.report.failed(format_args!("{job}: {error:#}"));
-            (record.status, record.error) = (Status::Failed, Some(format!("{error:#}")));
+            let advice = error.downcast_ref::<Advised>().map(|it| format!("  {}", it.advice));
+            self.report.failed_with_advice(format_args!("{job}: {error:#}"), advice.clone());
+            let advice = advice.map_or(String::new(), |line| format!("\n{line}"));
+            (record.status, record.error) = (Status::Failed, Some(format!("{error:#}{advice}")));
         }
         Record { seconds: start.elapsed().as_secs_f64(), ..record }
     }
@@ -160,16 +164,11 @@ impl Optimizer<'_> {
             .iter()
             .find(|it| self.is_only_module && self.options.specializations.contains(it))
         {
-            bail!("it has no specialization constant for {wanted}");
+            bail!("it has no specialization constant for {}={}", wanted.constant, wanted.value);
         }
-        if !output.remarks.is_empty() {
-            let lines: Vec<String> = output
-                .remarks
-                .iter()
-                .map(|it| format!("remark: {job}: {} [{}]", it.message, it.pass))
-                .collect();
-            self.report.say(lines.join("\n"));
-        }
+        self.report.say_together(
+            output.remarks.iter().map(|it| format!("remark: {job}: {} [{}]", it.message, it.pass)),
+        );
         if self.args.print_ir && output.passed_through.is_none() {
             files::print(&format!("; {job}\n{}", crate::print_ir(&words, self.options)?))?;
         }

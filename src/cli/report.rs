@@ -8,6 +8,16 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::escape::Escaped;
+
+/// An error with a second line. A line break in its own text would be escaped, like one in a name.
+#[derive(Debug, thiserror::Error)]
+#[error("{error}")]
+pub struct Advised {
+    pub error: String,
+    pub advice: String,
+}
+
 #[derive(Default)]
 struct Totals {
     optimized: usize,
@@ -37,9 +47,17 @@ impl Report {
         Self { bar, totals: Mutex::default(), start: Instant::now() }
     }
 
-    /// A closed standard error must not stop the build.
     pub fn say(&self, line: impl Display) {
-        self.bar.suspend(|| _ = std::io::stderr().write_all(format!("{line}\n").as_bytes()));
+        self.say_together([line]);
+    }
+
+    /// No other thread's line comes between these.
+    pub fn say_together(&self, lines: impl IntoIterator<Item = impl Display>) {
+        let text: String = lines.into_iter().map(|line| format!("{}\n", Escaped(line))).collect();
+        if !text.is_empty() {
+            // A closed standard error must not stop the build.
+            self.bar.suspend(|| _ = std::io::stderr().write_all(text.as_bytes()));
+        }
     }
 
     /// Counts a file as done, and lets `print` write above the bar.
@@ -80,7 +98,11 @@ impl Report {
     }
 
     pub fn failed(&self, error: impl Display) {
-        self.say(format_args!("error: {error}"));
+        self.failed_with_advice(error, None);
+    }
+
+    pub fn failed_with_advice(&self, error: impl Display, advice: Option<String>) {
+        self.say_together(std::iter::once(format!("error: {error}")).chain(advice));
         self.count(|totals| totals.failed += 1);
     }
 

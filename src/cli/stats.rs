@@ -9,8 +9,9 @@ use serde::Serialize;
 
 use super::jobs::{self, Job};
 use super::record::Size;
-use super::{files, wrong_usage};
+use super::{files, json, pairs, wrong_usage};
 use crate::binary::{self, Header};
+use crate::escape::Escaped;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,14 +38,14 @@ struct Row {
 }
 
 pub fn run(args: &Args) -> ExitCode {
-    let jobs = jobs::pair_up(&args.before, Some(&args.after))
+    let jobs = pairs::pair_up(&args.before, Some(&args.after))
         .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
     let rows: Vec<Row> = jobs
         .iter()
-        .filter_map(|job| measure(job).inspect_err(|error| eprintln!("error: {error:#}")).ok())
+        .filter_map(|job| measure(job).inspect_err(|error| eprintln!("error: {:#}", Escaped(error))).ok())
         .collect();
     let text = match args.json {
-        true => Ok(format!("{:#}\n", serde_json::json!({ "version": 1, "modules": rows }))),
+        true => Ok(json::text(&serde_json::json!({ "version": 1, "modules": rows }))),
         false => summarize(&rows, args.top),
     };
     if text.and_then(|text| files::print(&text)).is_ok() && rows.len() == jobs.len() {
@@ -96,7 +97,12 @@ fn summarize(rows: &[Row], top: usize) -> Result<String> {
             if position == 0 {
                 writeln!(text, "{heading}, in instructions:")?;
             }
-            writeln!(text, "  {}  {}", change(row.before.instructions, row.after.instructions), row.file)?;
+            writeln!(
+                text,
+                "  {}  {}",
+                change(row.before.instructions, row.after.instructions),
+                Escaped(&row.file)
+            )?;
         }
     }
     Ok(text)

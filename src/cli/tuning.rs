@@ -125,9 +125,11 @@ pub fn flags_for(options: &Options) -> Vec<String> {
         (options.discard_to_demote, "--discard-to-demote"),
     ];
     let switches = switches.into_iter().filter(|switch| switch.0).map(|switch| switch.1.to_owned());
+    // Its `Display` would escape the name.
+    let assignment = |it: &Specialization| format!("{}={}", it.constant, it.value);
     let valued = (options.assumptions.iter().map(|it| ("--assume", it.to_string())))
         .chain(options.disabled.iter().map(|it| ("--disable", it.to_string())))
-        .chain(options.constant_defaults.iter().map(|it| ("--set-default", it.to_string())))
-        .chain(options.specializations.iter().map(|it| ("--specialize", it.to_string())));
+        .chain(options.constant_defaults.iter().map(|it| ("--set-default", assignment(it))))
+        .chain(options.specializations.iter().map(|it| ("--specialize", assignment(it))));
     switches.chain(valued.flat_map(|(flag, value)| [flag.into(), value])).collect()
 }

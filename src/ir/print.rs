@@ -7,6 +7,7 @@ use spirv::Op;
 
 use super::{Construct, Flags, Function, Id, Kind, Module, Node, Number, Program, Region, Selector, Shape};
 use crate::binary::string;
+use crate::escape::Escaped;
 
 /// Types and constants nested more deeply than this are shown by number.
 const MAX_INLINE_DEPTH: u32 = 4;
@@ -43,7 +44,7 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn line(&mut self, line: &str) {
         // Writing to a string cannot fail.
-        let _ = writeln!(self.text, "{:1$}{line}", "", self.indent * 2);
+        let _ = writeln!(self.text, "{:indent$}{}", "", Escaped(line), indent = self.indent * 2);
     }
 
     fn function(&mut self, function: &Function) {

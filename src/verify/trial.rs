@@ -11,7 +11,7 @@ use spirv::ExecutionModel;
 use super::compare::Observation;
 use super::data::Generator;
 use super::gpu::{Gpu, Pipeline, Scene, Workload};
-use super::pictures;
+use super::pictures::Album;
 use super::shader::{Entry, Filling, Module, Resources, Shader, Specialization, Varying};
 use super::verdict::{Difference, Outcome, Spread, Timing, Verdict};
 
@@ -43,8 +43,12 @@ pub fn compare(
     let mut modules = [Module::parse(words[0])?, Module::parse(words[1])?];
     modules[0].set_defaults(&settings.constants);
     let mut outcome = Outcome::default();
-    for entry in modules[0].entries() {
-        if let Err(reason) = compare_entry(gpu, &modules, &entry, (settings, progress), &mut outcome) {
+    let mut album = settings.pictures.as_deref().map(Album::new);
+    for (number, entry) in modules[0].entries().into_iter().enumerate() {
+        let pictures = album.as_mut().map(|album| (album, number));
+        if let Err(reason) =
+            compare_entry(gpu, &modules, &entry, (settings, progress), pictures, &mut outcome)
+        {
             outcome.reason.get_or_insert(format!("{reason:#}"));
         }
         if outcome.difference.is_some() {
@@ -62,6 +66,7 @@ fn compare_entry(
     modules: &[Module; 2],
     entry: &Entry,
     (settings, progress): (&Settings, &dyn Fn(&str)),
+    pictures: Option<(&mut Album, usize)>,
     outcome: &mut Outcome,
 ) -> Result<()> {
     let interface_difference = |element: &str, [original, optimized]: [String; 2]| {
@@ -101,7 +106,18 @@ fn compare_entry(
     shaders.iter().try_for_each(|shader| gpu.require(shader.capabilities()))?;
     let resources = Resources::new(shaders.each_ref())?;
     let scene = gpu.scene(&shaders[0], &resources)?;
-    Trial { gpu, entry, shaders: &shaders, scene, settings, progress, pipelines: Vec::new(), outcome }.run()
+    Trial {
+        gpu,
+        entry,
+        shaders: &shaders,
+        scene,
+        settings,
+        progress,
+        pipelines: Vec::new(),
+        pictures,
+        outcome,
+    }
+    .run()
 }
 
 struct Trial<'a> {
@@ -113,6 +129,8 @@ struct Trial<'a> {
     progress: &'a dyn Fn(&str),
     /// By the words that they were made from.
     pipelines: Vec<(Vec<u32>, Rc<Pipeline>)>,
+    /// With the entry point's number.
+    pictures: Option<(&'a mut Album, usize)>,
     outcome: &'a mut Outcome,
 }
 
@@ -221,18 +239,12 @@ impl Trial<'_> {
         }
         self.outcome.comparisons += 1;
         let first = differing.iter().position(|cells| !cells.is_empty());
-        if let Some(stem) = self
-            .settings
-            .pictures
-            .as_ref()
-            .filter(|_| first.is_some() || input.seed == self.settings.seeds.start)
+        if let Some((album, entry)) = &mut self.pictures
+            && (first.is_some() || input.seed == self.settings.seeds.start)
         {
-            let stem = stem.with_added_extension(self.entry.name.replace(['/', '\\'], "-"));
-            original
-                .iter()
-                .zip(&optimized)
-                .zip(&differing)
-                .try_for_each(|((a, b), cells)| pictures::save(&stem, a, b, cells))?;
+            for (number, ((a, b), cells)) in original.iter().zip(&optimized).zip(&differing).enumerate() {
+                album.save([*entry, number], &self.entry.name, [a, b], cells)?;
+            }
         }
         let Some(position) = first else {
             return Ok(Finding::Same { has_written: self.has_written(&original) });

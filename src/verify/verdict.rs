@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::escape::Escaped;
+
 /// In order of precedence.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,6 +35,26 @@ pub struct Outcome {
 impl Outcome {
     pub fn without_answer(verdict: Verdict, reason: impl fmt::Display) -> Self {
         Self { verdict, reason: Some(format!("{reason:#}")), ..Self::default() }
+    }
+
+    /// All but the timings, with names as they are in the module.
+    pub fn summary(&self) -> String {
+        let reason = self.reason.as_deref().unwrap_or_default();
+        let verdict = match (&self.difference, self.verdict) {
+            (Some(Difference { entry_point, seed, resource, element, original, optimized, count }), _) => {
+                format!(
+                    "differs: {resource}, {element}: original {original}, optimized {optimized} \
+                     ({count} in all; entry point {entry_point}, seed {seed})"
+                )
+            }
+            (_, Verdict::Same) => format!("same in {} runs", self.comparisons),
+            (_, Verdict::Error) => format!("error: {reason}"),
+            _ => format!("inconclusive: {reason}"),
+        };
+        match self.undefined_elements {
+            0 => verdict,
+            count => format!("{verdict}; {count} elements left out, which the original leaves undefined"),
+        }
     }
 }
 
@@ -79,28 +101,9 @@ impl fmt::Display for Spread {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let reason = self.reason.as_deref().unwrap_or_default();
-        match (&self.difference, self.verdict) {
-            (Some(Difference { entry_point, seed, resource, element, original, optimized, count }), _) => {
-                write!(
-                    f,
-                    "differs: {resource}, {element}: original {original}, optimized {optimized} \
-                 ({count} in all; entry point {entry_point}, seed {seed})"
-                )?
-            }
-            (_, Verdict::Same) => write!(f, "same in {} runs", self.comparisons)?,
-            (_, Verdict::Error) => write!(f, "error: {reason}")?,
-            _ => write!(f, "inconclusive: {reason}")?,
-        }
-        if self.undefined_elements > 0 {
-            write!(
-                f,
-                "; {} elements left out, which the original leaves undefined",
-                self.undefined_elements
-            )?;
-        }
+        Escaped(self.summary()).fmt(f)?;
         for Timing { entry_point, original, optimized } in &self.timings {
-            let ratio = original.median_us / optimized.median_us;
+            let (entry_point, ratio) = (Escaped(entry_point), original.median_us / optimized.median_us);
             write!(
                 f,
                 "\n  time of {entry_point}: original {original}, optimized {optimized}, {ratio:.2} times as fast"

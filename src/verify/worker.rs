@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::gpu::{self, DeviceChoice, Gpu};
 use super::trial::{self, Settings};
 use super::verdict::{Outcome, Verdict};
+use crate::escape::Escaped;
 
 /// The only argument of the child.
 pub const WORKER_ARGUMENT: &str = "--device-worker";
@@ -76,19 +77,33 @@ struct Process {
 
 impl Process {
     fn start(command: &mut Command) -> Result<Self> {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let lines = BufReader::new(child.stdout.take().context("the child has no output")?).split(b'\n');
+        let complaints = BufReader::new(child.stderr.take().context("the child has no error output")?);
         let (sender, replies) = mpsc::channel();
+        // While this sender lives, a crash is not reported, so the driver's last words come first.
+        let held = sender.clone();
+        std::thread::spawn(move || {
+            complaints.split(b'\n').map_while(Result::ok).for_each(|line| relay(&line));
+            drop(held);
+        });
         std::thread::spawn(move || {
             for line in lines.map_while(Result::ok).filter(|line| !line.is_empty()) {
                 match line.strip_prefix(MARK.as_bytes()).and_then(|json| serde_json::from_slice(json).ok()) {
                     Some(reply) => _ = sender.send(reply),
-                    None => _ = writeln!(std::io::stderr(), "{}", String::from_utf8_lossy(&line)),
+                    None => relay(&line),
                 }
             }
         });
         Ok(Self { child, replies })
     }
+}
+
+/// A driver's messages may quote names from the module.
+fn relay(line: &[u8]) {
+    let line = format!("{}\n", Escaped(String::from_utf8_lossy(line.trim_ascii_end())));
+    _ = std::io::stderr().write_all(line.as_bytes());
 }
 
 impl Drop for Process {

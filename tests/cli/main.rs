@@ -2,6 +2,9 @@
 #![cfg(feature = "cli")]
 
 mod analyze;
+mod collisions;
+mod control_characters;
 mod optimize;
+mod paths;
 mod pipeline;
 mod scratch;

@@ -11,6 +11,13 @@ pub fn with_unknown_opcode() -> Vec<u8> {
     [EXAMPLE, &(1u32 << 16 | 60_000).to_le_bytes()].concat()
 }
 
+/// Changes the first `old` in place, so `new` must be no longer.
+pub fn renamed(module: &[u8], old: &str, new: &str) -> Vec<u8> {
+    let start = module.windows(old.len()).position(|it| it == old.as_bytes()).unwrap();
+    let padding = "_".repeat(old.len() - new.len());
+    [&module[..start], new.as_bytes(), padding.as_bytes(), &module[start + old.len()..]].concat()
+}
+
 pub struct Scratch(tempfile::TempDir);
 
 pub struct Run {
@@ -56,9 +63,18 @@ impl Scratch {
         self.run_with_input(arguments, &[])
     }
 
+    /// For arguments that hold white space.
+    pub fn run_words(&self, arguments: &[&str]) -> Run {
+        self.spawn(arguments, &[])
+    }
+
     pub fn run_with_input(&self, arguments: &str, input: &[u8]) -> Run {
+        self.spawn(&arguments.split_whitespace().collect::<Vec<_>>(), input)
+    }
+
+    fn spawn(&self, arguments: &[&str], input: &[u8]) -> Run {
         let mut command = Command::new(env!("CARGO_BIN_EXE_wavewise"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.args(arguments).current_dir(self.0.path());
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input).unwrap();

@@ -2,6 +2,7 @@
 
 mod folding;
 mod generated;
+mod names;
 mod resources;
 mod shaders;
 mod uniformity;

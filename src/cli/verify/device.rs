@@ -1,12 +1,15 @@
 //! The flags that say where and how to run shaders, for `verify` and for `--verify`.
 
 use std::num::NonZeroU32;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 
+use super::quoting;
 use crate::cli::jobs::{Job, Stream};
+use crate::cli::report::Advised;
 use crate::cli::tuning::flags_for;
 use crate::verify::{Backend, DeviceChoice, Outcome, Settings, Verdict, Worker};
 use crate::{Options, Specialization};
@@ -89,8 +92,8 @@ impl Device {
         optimized: Option<&Stream>,
         options: &Options,
     ) -> Option<String> {
-        let mut words = vec!["wavewise".into(), "verify".into(), original.argument()];
-        words.extend(optimized.map_or_else(|| flags_for(options), |optimized| vec![optimized.argument()]));
+        let mut words = vec!["wavewise".into(), "verify".into(), operand(original)];
+        words.extend(optimized.map_or_else(|| flags_for(options), |optimized| vec![operand(optimized)]));
         words.extend([
             "--seed".into(),
             outcome.difference.as_ref()?.seed.to_string(),
@@ -106,7 +109,15 @@ impl Device {
         }
         words.extend(self.via_naga.then(|| "--via-naga".into()));
         words.extend(self.one_workgroup.then(|| "--one-workgroup".into()));
-        shlex::try_join(words.iter().map(String::as_str)).ok()
+        quoting::join(&words)
+    }
+}
+
+/// A path must not pass for a flag or a response file.
+fn operand(stream: &Stream) -> String {
+    match stream.path().filter(|_| stream.argument().starts_with(['-', '@'])) {
+        Some(path) => Path::new(".").join(path).display().to_string(),
+        None => stream.argument(),
     }
 }
 
@@ -139,7 +150,9 @@ impl Gate {
             self.device.settings(options),
         );
         match self.device.repeat_command(&outcome, &job.input, None, options) {
-            Some(command) => bail!("{outcome}\n  repeat with: {command}"),
+            Some(command) => {
+                bail!(Advised { error: outcome.summary(), advice: format!("repeat with: {command}") })
+            }
             None => Ok(outcome.reason.filter(|_| outcome.verdict != Verdict::Same)),
         }
     }

@@ -2,6 +2,7 @@
 
 mod bisect;
 mod device;
+mod quoting;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -10,10 +11,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::jobs::{self, Job, Stream};
+use super::jobs::{Job, Stream};
 use super::report::Report;
 use super::tuning::Tuning;
-use super::{files, threads, wrong_usage};
+use super::{collisions, devices, files, json, pairs, threads, wrong_usage};
+use crate::escape::Escaped;
 use crate::verify::{Outcome, Settings, Verdict, Worker};
 use crate::{Error, Options, binary};
 use device::Device;
@@ -83,7 +85,9 @@ pub fn run(args: &Args) -> ExitCode {
     let Some(original) = args.original.as_deref().filter(|_| !args.list_adapters) else {
         return list_adapters(args);
     };
-    let jobs = jobs::pair_up(original, args.optimized.as_deref())
+    let jobs = pairs::pair_up(original, args.optimized.as_deref())
+        .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
+    check_pictures_differ(args, original, &jobs)
         .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
     let (options, report) = (args.tuning.options(), Report::new(jobs.len()));
     let threads = args.jobs.or(args.time.then_some(NonZeroUsize::MIN));
@@ -110,7 +114,7 @@ pub fn run(args: &Args) -> ExitCode {
                 args.device.repeat_command(&outcome, &job.input, job.output.as_ref(), &options);
             let repeat = repeat_command
                 .as_ref()
-                .map_or(String::new(), |command| format!("  repeat with: {command}\n"));
+                .map_or(String::new(), |command| format!("  repeat with: {}\n", Escaped(command)));
             let repeat = first_differing_pass
                 .map_or(String::new(), |pass| format!("  first differs after: {pass}\n"))
                 + &repeat;
@@ -143,9 +147,8 @@ pub fn run(args: &Args) -> ExitCode {
     ));
     if args.json {
         let tolerance = args.device.settings(&options).tolerance;
-        _ = files::print(&format!(
-            "{:#}\n",
-            serde_json::json!({ "version": 1, "verdict": verdict, "tolerance": tolerance, "modules": rows })
+        _ = files::print(&json::text(
+            &serde_json::json!({ "version": 1, "verdict": verdict, "tolerance": tolerance, "modules": rows }),
         ));
     }
     ExitCode::from(match verdict {
@@ -159,10 +162,13 @@ pub fn run(args: &Args) -> ExitCode {
 fn list_adapters(args: &Args) -> ExitCode {
     match args.device.worker().list_adapters() {
         Ok(adapters) if !adapters.is_empty() => {
-            let lines =
-                adapters.iter().enumerate().map(|(number, name)| format!("{number}: {name}\n")).collect();
+            let lines = adapters
+                .iter()
+                .enumerate()
+                .map(|(number, name)| format!("{number}: {}\n", Escaped(name)))
+                .collect();
             _ = files::print(&if args.json {
-                format!("{:#}\n", serde_json::json!({ "version": 1, "adapters": adapters }))
+                json::text(&serde_json::json!({ "version": 1, "adapters": adapters }))
             } else {
                 lines
             });
@@ -171,7 +177,7 @@ fn list_adapters(args: &Args) -> ExitCode {
         result => {
             eprintln!(
                 "wavewise: {:#}",
-                result.err().unwrap_or_else(|| anyhow::anyhow!("there is no adapter"))
+                Escaped(result.err().unwrap_or_else(|| anyhow::anyhow!("there is no adapter")))
             );
             ExitCode::from(3)
         }
@@ -182,7 +188,16 @@ fn picture_stem(args: &Args, original: &Path, job: &Job) -> Option<PathBuf> {
     let path = PathBuf::from(job.input.argument());
     let name =
         path.strip_prefix(original).ok().filter(|_| original.is_dir()).or(path.file_name().map(Path::new))?;
-    Some(args.save.as_ref()?.join(name))
+    Some(args.save.as_ref().filter(|folder| !devices::is_null(folder))?.join(name))
+}
+
+/// Two modules' pictures would replace each other if their names started alike.
+fn check_pictures_differ(args: &Args, original: &Path, jobs: &[Job]) -> Result<()> {
+    let picture = |job: &Job| {
+        let path = picture_stem(args, original, job)?.with_added_extension("png");
+        Some(Job { input: job.input.clone(), output: Some(Stream::File(path)) })
+    };
+    collisions::check(&jobs.iter().filter_map(picture).collect::<Vec<_>>(), None).context("--save")
 }
 
 fn compare(

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use spirv::{BuiltIn, Decoration, ExecutionMode, Op};
 
+use super::decimal;
 use super::module::Module;
 use super::usage::Usage;
 use crate::verify::cells::{Number, Scalar};
@@ -40,7 +41,7 @@ impl Module {
                         let bits = if scalar.is_integer() {
                             whole().unwrap_or(0) as u64
                         } else {
-                            scalar.encode(text.parse().unwrap_or(0.0))
+                            decimal::float_bits(text, scalar.bits).unwrap_or(0)
                         };
                         inst.operands = [bits as u32, (bits >> 32) as u32][..inst.operands.len()].to_vec();
                     }

@@ -2,6 +2,7 @@
 
 mod constants;
 mod cubes;
+mod decimal;
 mod interface;
 mod layout;
 mod module;
