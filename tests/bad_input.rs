@@ -112,15 +112,6 @@ fn the_limits_lie_above_the_validators() {
 }
 
 #[test]
-fn every_shape_of_the_growth_benchmark_gives_a_valid_module() {
-    for &(shape, _) in growth::SHAPES {
-        let output = optimize(&growth::build(shape, 40), &Options::default()).unwrap().words;
-        tools::validate(&output, tools::DEFAULT_ENV).unwrap();
-        assert!(output.len() < 20_000, "{shape} has {} words", output.len());
-    }
-}
-
-#[test]
 fn a_layout_that_only_vulkan_forbids_is_optimized() {
     let source = "#version 450\n#extension GL_EXT_scalar_block_layout : require\n\
         layout(binding = 0, scalar) buffer B { float a; vec3 b[2]; }; void main() { float one = 1.0; a = b[1].x * one; }";

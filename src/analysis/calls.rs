@@ -57,7 +57,7 @@ impl CallGraph {
             graph.visit(program, entry, &mut is_finished, &mut others)?;
         }
         if keep_all {
-            others.extend((0..program.functions.len()).filter(|position| !entries.contains(position)));
+            others.extend((0..program.functions.len()).filter(|&it| !graph.functions[it].is_only_entered));
         }
         while let Some(other) = others.pop() {
             graph.functions[other].is_only_entered = false;

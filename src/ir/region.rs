@@ -16,6 +16,8 @@ use spirv::Op;
 
 use super::{Flags, Id, Ids, Inst, Location, Module};
 
+const LABEL_WORDS: usize = 2;
+
 #[derive(Clone, Default)]
 pub struct Region {
     /// The label at the start of a loop body, a continuing region or a switch case.
@@ -118,6 +120,18 @@ impl Region {
         module.target(self.end).filter(|_| self.is_empty(module))
     }
 
+    /// Takes off the last node, and any debug information after it, if it is a short exit to another
+    /// label than the end's. SPIR-V has one branch for both, which a continuing region must end with.
+    pub fn split_off_last_exit(&mut self, module: &Module) -> Vec<Node> {
+        let is_exit = |&position: &usize| {
+            let exit =
+                self.nodes[position].construct().and_then(|it| Some(it.regions[it.short_exit(module)?].end));
+            exit.is_some_and(|exit| module.target(exit) != module.target(self.end))
+        };
+        let last = self.nodes.iter().rposition(|node| !node.is_debug(module)).filter(is_exit);
+        last.map_or(Vec::new(), |position| self.nodes.split_off(position))
+    }
+
     pub fn count_jumps_to(&self, module: &Module, label: Id) -> usize {
         let mut count = 0;
         self.for_each_region(&mut |region| count += usize::from(module.target(region.end) == Some(label)));
@@ -130,6 +144,15 @@ impl Region {
         let mut size = 0;
         self.for_each_inst(&mut |id| size += usize::from(!module[id].is(Flags::DEBUG)));
         size
+    }
+
+    /// About how many words the region needs, again without debug information.
+    pub fn words(&self, module: &Module) -> usize {
+        let words = |node: &Node| match node {
+            Node::Inst(id) => module.words(*id),
+            Node::Construct(construct) => construct.words(module),
+        };
+        LABEL_WORDS + self.nodes.iter().map(words).sum::<usize>() + module.words(self.end)
     }
 
     pub fn has_loop(&self) -> bool {
@@ -226,6 +249,25 @@ impl Construct {
             .filter(|&arm| self.regions[arm].bare_target(module).is_some_and(|to| to != self.merge))
     }
 
+    /// About how many words the construct needs, without debug information.
+    pub fn words(&self, module: &Module) -> usize {
+        const BRANCH_WORDS: usize = 4;
+        const MERGE_WORDS: usize = 3;
+        const PHI_WORDS: usize = 3;
+        if let Some(arm) = self.short_exit(module) {
+            return BRANCH_WORDS + module.words(self.regions[arm].end);
+        }
+        let region_words = |region: &Region| {
+            // An arm that goes straight to the merge needs no block.
+            let is_direct = self.kind == Kind::If && region.bare_target(module) == Some(self.merge);
+            let entry = region.entry.get().map_or(0, |entry| module.words(entry));
+            entry + region.words(module) - if is_direct { 2 * LABEL_WORDS } else { 0 }
+        };
+        let params: usize = self.labels().map(|label| module.args(label).len()).sum();
+        let regions: usize = self.regions.iter().map(region_words).sum();
+        MERGE_WORDS + BRANCH_WORDS + regions + LABEL_WORDS + params * PHI_WORDS
+    }
+
     /// The merge, and the label of each region that has one.
     pub fn labels(&self) -> impl Iterator<Item = Id> {
         self.regions.iter().filter_map(|region| region.label.get()).chain([self.merge])
@@ -233,6 +275,17 @@ impl Construct {
 }
 
 impl Module {
+    /// The words of an instruction in a region. Each value of a jump is an edge of a phi.
+    #[inline]
+    pub fn words(&self, id: Id) -> usize {
+        let (inst, operands) = (&self[id], (self[id].operands.ids + self[id].operands.literals) as usize);
+        match inst.op {
+            _ if inst.is(Flags::DEBUG) => 0,
+            Op::Branch => 2 * operands,
+            _ => 1 + operands + 2 * usize::from(inst.ty.is_some()) + 2 * usize::from(inst.glsl.is_some()),
+        }
+    }
+
     pub fn add_label(&mut self, params: &[Id]) -> Id {
         self.add(Inst::new(Op::Label, Id::NONE), params, &[])
     }

@@ -2,6 +2,7 @@
 //!
 //! Each value that is defined in such a construct and used after it goes through a new variable.
 //! Promoting those variables after the change puts parameters wherever they are then needed.
+//! One that costs too much stays in memory, so no load may stand where legal SPIR-V has no room for it.
 
 use rustc_hash::FxHashSet;
 use spirv::Op;
@@ -60,6 +61,9 @@ impl Spiller<'_> {
                         .regions
                         .iter()
                         .for_each(|inner| self.reload_operands(inner.entry, &mut region.nodes));
+                    if let Some(arm) = construct.short_exit(self.module) {
+                        self.reload_operands(construct.regions[arm].end, &mut region.nodes);
+                    }
                     let inner_home = if self.heads.contains(&construct.head) { construct.head } else { home };
                     construct.regions.iter_mut().for_each(|inner| self.reload_in(inner, inner_home));
                     self.is_closed[construct.head] = true;
@@ -68,7 +72,9 @@ impl Spiller<'_> {
             }
             region.nodes.push(node);
         }
+        let last_exit = region.split_off_last_exit(self.module);
         self.reload_operands(region.end, &mut region.nodes);
+        region.nodes.extend(last_exit);
     }
 
     fn has_escaped(&self, value: Id) -> bool {

@@ -1,7 +1,7 @@
 //! The order in which functions are inlined and optimized.
 
 use super::Pipeline;
-use crate::analysis::{Calls, PrivateUses};
+use crate::analysis::PrivateUses;
 use crate::error::Result;
 use crate::ir::Program;
 use crate::options::Pass;
@@ -33,18 +33,17 @@ impl Pipeline<'_> {
 
     /// Moves each function that has one call into its caller, outermost first.
     pub(super) fn move_single_callees(&mut self) -> Result<()> {
-        let choose = |(function, calls): (_, &Calls)| match calls.is_root {
-            _ if calls.sites != 1
-                || !self.context.runs(Pass::Inline)
-                || !inline::is_possible(&self.program.module, function) =>
+        let mut choices = vec![Choice::Keep; self.program.functions.len()];
+        for &position in self.graph.callees_first.iter().filter(|_| self.context.runs(Pass::Inline)) {
+            // A function that must stay is copied instead, which is for the cost model to judge.
+            let calls = &self.graph.functions[position];
+            if calls.sites == 1
+                && !calls.is_root
+                && inline::is_possible(&self.program.module, &self.program.functions[position])
             {
-                Choice::Keep
+                choices[position] = Choice::Move;
             }
-            true => Choice::Copy,
-            false => Choice::Move,
-        };
-        let choices: Vec<Choice> =
-            self.program.functions.iter().zip(&self.graph.functions).map(choose).collect();
+        }
         let mut has_moved = false;
         for caller in self.graph.callees_first.clone().into_iter().rev() {
             has_moved |= self.inline_into(caller, &choices)?;
@@ -95,7 +94,7 @@ impl Pipeline<'_> {
 
     fn optimize_callee(&mut self, position: usize, callees: &mut Callees) -> Result<()> {
         let (calls, function) = (&self.graph.functions[position], &mut self.program.functions[position]);
-        let (sites, may_narrow) = (calls.sites, self.context.runs(Pass::DeadParameters) && !calls.is_root);
+        let may_narrow = self.context.runs(Pass::DeadParameters) && !calls.is_root;
         let mut passing = vec![Passing::AsBefore; function.params.len()];
         if may_narrow && !calls.may_share_arguments {
             passing = parameters::take_values(&mut self.program.module, function);
@@ -116,7 +115,7 @@ impl Pipeline<'_> {
         self.context.facts.summarize(module, function);
         if self.context.runs(Pass::Inline)
             && inline::is_possible(module, function)
-            && inline::pays(module, &self.context, function, sites)
+            && inline::pays(module, &self.context, function, &self.graph.functions[position])
         {
             callees.choices[position] = Choice::Copy;
         }

@@ -27,6 +27,7 @@ pub fn run_again<'a>(
     run_from(|| {
         let mut pipeline = Pipeline::new(words, program.clone(), options)?;
         pipeline.is_settled = is_final.to_vec();
+        pipeline.context.budget.halve();
         // The constants were uniform then too, so these passes have done what they can.
         pipeline.context.disable(&[Pass::FoldSubgroup, Pass::SubgroupCse]);
         Ok(pipeline)
@@ -40,6 +41,7 @@ fn run_from<'a>(start: impl Fn() -> Result<Pipeline<'a>>) -> Result<Pipeline<'a>
         let mut pipeline = start()?;
         pipeline.context.disable(without);
         pipeline.optimize()?;
+        pipeline.explain_loops()?;
         if pipeline.finish()? {
             return Ok(pipeline);
         }

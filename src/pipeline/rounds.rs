@@ -5,7 +5,7 @@ use crate::analysis::{Divergence, Purpose};
 use crate::error::Result;
 use crate::options::{Goal, Pass};
 use crate::passes::wave::subgroup;
-use crate::passes::{Prospect, promote, tables};
+use crate::passes::{Prospect, promote, tables, unroll};
 
 /// Optimizing can leave a function with one call, which a further round inlines.
 const MODULE_ROUNDS: usize = 3;
@@ -47,6 +47,14 @@ impl Pipeline<'_> {
         let is_small = || self.program.functions[function].body.size(&self.program.module) <= LARGE_FUNCTION;
         prospect == Prospect::Good
             || prospect == Prospect::Slight && (self.context.options.goal == Goal::Size || is_small())
+    }
+
+    pub(super) fn explain_loops(&mut self) -> Result<()> {
+        if !self.context.options.remarks {
+            return Ok(());
+        }
+        let functions = self.graph.callees_first.clone();
+        functions.into_iter().try_for_each(|function| self.run_if(Pass::Unroll, function, unroll::explain))
     }
 
     pub(super) fn optimize_subgroups(&mut self) -> Result<()> {

@@ -30,7 +30,7 @@ fn call_graph(words: &[u32], program: &Program, context: &Context) -> Result<Cal
 
 impl<'a> Pipeline<'a> {
     pub fn new(words: &'a [u32], program: Program, options: &'a Options) -> Result<Self> {
-        let context = Context::new(&program.module, options);
+        let context = Context::new(&program, words.len(), options);
         let (graph, is_settled) =
             (call_graph(words, &program, &context)?, vec![false; program.functions.len()]);
         Ok(Self { words, program, context, graph, is_settled, unmatched: Vec::new() })
@@ -81,17 +81,15 @@ impl<'a> Pipeline<'a> {
     /// The functions that run only as entry points, and only of this stage.
     pub(super) fn entry_functions(&self, stage: ExecutionModel) -> Vec<usize> {
         let module = &self.program.module;
-        let has_other_stage = |function: usize| {
-            module.entry_points.iter().any(|&entry| {
-                self.graph.position(module.arg(entry, 0)) == function
-                    && module.literals(entry)[0] != stage as u32
-            })
-        };
+        let mut has_other_stage = vec![false; self.program.functions.len()];
+        for &entry in module.entry_points.iter().filter(|&&it| module.literals(it)[0] != stage as u32) {
+            has_other_stage[self.graph.position(module.arg(entry, 0))] = true;
+        }
         self.graph
             .callees_first
             .iter()
             .copied()
-            .filter(|&it| self.graph.functions[it].is_only_entered && !has_other_stage(it))
+            .filter(|&it| self.graph.functions[it].is_only_entered && !has_other_stage[it])
             .collect()
     }
 

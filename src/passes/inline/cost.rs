@@ -5,8 +5,9 @@
 
 use spirv::{FunctionControl, Op, StorageClass};
 
+use crate::analysis::Calls;
 use crate::ir::{Flags, Function, Memory, Module, Region, Traits};
-use crate::options::Goal;
+use crate::options::{Goal, Pass};
 use crate::passes::Context;
 
 /// `OpFunction`, its first label, its return and `OpFunctionEnd`.
@@ -18,9 +19,10 @@ const DISCARD_COST: usize = 32;
 const SPEED_ALLOWANCE: usize = 16;
 /// The same for a function that asks to be inlined.
 const HINT_ALLOWANCE: usize = 2000;
-
-/// The same when everything is to be inlined. It stops a call tree that doubles at each level.
-const EXHAUSTIVE_ALLOWANCE: usize = 500_000;
+/// `OpFunction` and `OpFunctionEnd`.
+const FRAME_WORDS: usize = 6;
+/// A switch with one case, and a phi at its merge.
+const SWITCH_WORDS: usize = 16;
 
 pub fn is_possible(module: &Module, function: &Function) -> bool {
     let result = module[function.id].ty;
@@ -30,9 +32,9 @@ pub fn is_possible(module: &Module, function: &Function) -> bool {
         && (can_merge_results || returns_only_at_end(module, &function.body))
 }
 
-/// Whether to copy an optimized function to each of its `sites`.
-pub fn pays(module: &Module, context: &Context, function: &Function, sites: usize) -> bool {
-    let size = function.body.size(module) - 1;
+/// Whether to copy an optimized function to each of its calls. If so, the module's budget pays.
+pub fn pays(module: &Module, context: &Context, function: &Function, calls: &Calls) -> bool {
+    let (sites, size) = (calls.sites, function.body.size(module) - 1);
     let is_variable = |&&param: &&_| module.storage_class(param) == Some(StorageClass::Function);
     let summary = context.facts.summary(function.id);
     let privates = ((summary.reads | summary.writes) & Memory::PRIVATE).bits().count_ones().min(4) as usize;
@@ -44,13 +46,36 @@ pub fn pays(module: &Module, context: &Context, function: &Function, sites: usiz
         } else {
             0
         };
-    let allowance = match context.options.goal {
-        _ if context.options.inline_all => EXHAUSTIVE_ALLOWANCE,
-        Goal::Size => 0,
-        Goal::Speed if control(module, function).contains(FunctionControl::INLINE) => HINT_ALLOWANCE,
-        Goal::Speed => SPEED_ALLOWANCE,
+    let is_within = |allowance: usize| {
+        sites * size <= size + FRAME_SIZE + function.params.len() + sites * call_cost + allowance
     };
-    sites * size <= size + FRAME_SIZE + function.params.len() + sites * call_cost + allowance
+    let is_for_speed = context.options.goal == Goal::Speed;
+    let is_hinted = is_for_speed && control(module, function).contains(FunctionControl::INLINE);
+    let is_asked = context.options.inline_all || is_hinted && is_within(HINT_ALLOWANCE);
+    let is_worth_it = is_within(if is_for_speed { SPEED_ALLOWANCE } else { 0 });
+    if !is_asked && !is_worth_it {
+        return false;
+    }
+    let growth = growth(module, function, calls);
+    let is_paid = is_asked && context.budget.asked_inlining.try_spend(growth)
+        || is_worth_it && context.budget.code.try_spend(growth);
+    if is_asked && !is_paid {
+        context.declined(module, Pass::Inline, function.id, |_| {
+            format!("not inlined: its {sites} copies would exceed the module's budget for inlining")
+        });
+    }
+    is_paid
+}
+
+/// How many words the copies add.
+fn growth(module: &Module, function: &Function, calls: &Calls) -> usize {
+    // A call has four words besides its arguments. A copy has three fewer than the body, unless its
+    // returns need a switch around it.
+    let (words, call_words) = (function.body.words(module), 4 + function.params.len());
+    let copy_words =
+        if returns_only_at_end(module, &function.body) { words - 3 } else { words + SWITCH_WORDS };
+    let removed = calls.sites * call_words + if calls.is_root { 0 } else { words + FRAME_WORDS };
+    (calls.sites * copy_words).saturating_sub(removed)
 }
 
 fn control(module: &Module, function: &Function) -> FunctionControl {

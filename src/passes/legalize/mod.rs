@@ -2,13 +2,11 @@
 
 mod exits;
 mod operands;
+mod phis;
 mod shapes;
 
 use super::{Context, promote, spill, sweep};
-use crate::ir::{Function, IdMap, Module};
-
-/// An instruction has at most 65,535 words, and a phi needs two for each edge.
-const MAX_PHI_EDGES: u32 = 32_766;
+use crate::ir::{Function, Module};
 
 /// Returns false if that would need a phi that SPIR-V cannot hold.
 pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> bool {
@@ -17,20 +15,17 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
     }
     shapes::repair(module, &mut function.body);
     let barriers = exits::find_barriers(module, &function.body);
-    if !barriers.is_empty() {
-        if !spill::run(module, function, &barriers) {
+    if !barriers.heads.is_empty() {
+        phis::spare_the_relay(module, function, context, &barriers);
+        if !spill::run(module, function, &barriers.heads) {
             return false;
         }
-        exits::relay(module, &mut function.body, &barriers);
+        exits::relay(module, &mut function.body);
         promote::spills(module, function, context);
         sweep::run(module, function, context);
     }
-    let (mut edges, mut fits) = (IdMap::<u32>::default(), true);
+    let fits = phis::shrink_oversized(module, function);
     function.body.for_each_region_mut(&mut |region| {
-        if let Some(label) = module.target(region.end).filter(|&label| !module.args(label).is_empty()) {
-            edges[label] += 1;
-            fits &= edges[label] < MAX_PHI_EDGES;
-        }
         region.constructs_mut().for_each(|construct| shapes::write_block_as_switch(module, construct));
         operands::hide_illegal_constants(module, region);
     });

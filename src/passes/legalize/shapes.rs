@@ -1,8 +1,9 @@
 //! Gives each construct a shape that SPIR-V has, by adding blocks. No path through the code changes.
 
+use rustc_hash::FxHashSet;
 use spirv::Op;
 
-use crate::ir::{Construct, Id, IdMap, Ids, Inst, Kind, Location, Module, Node, Region, Selector};
+use crate::ir::{Construct, Id, IdMap, Inst, Kind, Location, Module, Node, Region, Selector};
 
 pub fn repair(module: &mut Module, body: &mut Region) {
     let mut jumps = IdMap::<usize>::default();
@@ -57,7 +58,7 @@ fn has_legal_continuing(module: &Module, construct: &Construct) -> bool {
     let targets = [module.target(continuing.end), exit.and_then(|exit| module.target(exit))];
     let has_final_exit =
         targets == [Some(start), Some(construct.merge)] || targets == [Some(construct.merge), Some(start)];
-    let mut inside = Ids::new();
+    let mut inside = FxHashSet::default();
     let mut ways_out = 0;
     continuing.for_each_region(&mut |region| {
         inside.extend(region.constructs().flat_map(Construct::labels));

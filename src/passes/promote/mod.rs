@@ -6,8 +6,9 @@
 //!
 //! No other invocation can see a Function or Private variable, so only its own loads and stores
 //! matter. A member whose address escapes, or that is indexed dynamically, becomes a variable of its
-//! own, and the others are still promoted.
+//! own, and the others are still promoted. A variable whose phis would cost too much stays whole.
 
+mod cost;
 mod slots;
 mod survey;
 
@@ -19,8 +20,12 @@ use crate::ir::{
     Region,
 };
 use crate::options::Pass;
+pub(super) use cost::{MAX_PHI_EDGES, fits_variable};
 use slots::Slots;
 use survey::{Pointer, Survey};
+
+/// With an index.
+const DEBUG_VALUE_WORDS: usize = 9;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Scope {
@@ -50,7 +55,8 @@ pub fn for_analysis(module: &mut Module, function: &mut Function, context: &Cont
 }
 
 fn promote(module: &mut Module, function: &mut Function, context: &Context, scope: Scope) -> Outcome {
-    let survey = Survey::new(module, context, scope, function);
+    let mut survey = Survey::new(module, context, scope, function);
+    let removed_words = if scope == Scope::Analysis { 0 } else { cost::choose(module, context, &mut survey) };
     let has_work = survey.variables.iter().any(|variable| survey.changes(variable));
     let outcome = Outcome {
         prospect: Prospect::good_if(has_work),
@@ -60,11 +66,14 @@ fn promote(module: &mut Module, function: &mut Function, context: &Context, scop
         return outcome;
     }
     let mut promoter = Promoter {
+        carried: survey.carried(module),
         module,
+        context,
         survey: &survey,
         slots: Slots::new(&survey),
         pieces: vec![Id::NONE; survey.parts.len()],
-        is_declared: vec![false; survey.variables.len()],
+        constructs_seen: 0,
+        added_words: 0,
         debug_declares: IdLists::default(),
         out: Vec::new(),
         location: Location::default(),
@@ -83,16 +92,21 @@ fn promote(module: &mut Module, function: &mut Function, context: &Context, scop
     let initializers = std::mem::take(&mut promoter.out);
     promoter.region(&mut function.body, Id::NONE);
     function.body.nodes.splice(0..0, initializers);
+    context.budget.code.settle(promoter.added_words + promoter.slots.phi_words, removed_words);
     outcome
 }
 
 struct Promoter<'a> {
     module: &'a mut Module,
+    context: &'a Context<'a>,
     survey: &'a Survey,
     slots: Slots<'a>,
     /// The new variable for each part that stays in memory.
     pieces: Vec<Id>,
-    is_declared: Vec<bool>,
+    /// What [`Survey::carried`] says of the loops that are still to come.
+    carried: Vec<(u32, usize)>,
+    constructs_seen: u32,
+    added_words: usize,
     debug_declares: IdLists,
     /// The nodes of the region being rewritten.
     out: Vec<Node>,
@@ -126,13 +140,16 @@ impl Promoter<'_> {
         self.module.resolve_args(construct.head);
         construct.regions.iter().for_each(|region| self.module.resolve_args(region.entry));
         let first_forward = usize::from(construct.kind == Kind::Loop);
+        self.constructs_seen += 1;
+        let (number, span) = (self.constructs_seen, &self.survey.constructs[self.constructs_seen as usize]);
         if construct.kind == Kind::Loop {
-            let assigned = self.assigned_in(construct.head);
-            self.slots.carry(self.module, construct.regions[0].entry, assigned);
+            let parts = std::iter::from_fn(|| self.carried.pop_if(|it| it.0 == number).map(|it| it.1));
+            self.slots.carry(self.module, construct.regions[0].entry, parts.collect());
         }
-        self.slots.open(construct.merge);
+        self.slots.open(construct.merge, span.end + 1);
         for region in construct.regions[first_forward..].iter().filter(|region| region.label.is_some()) {
-            self.slots.open(region.label);
+            let is_continuing = construct.kind == Kind::Loop;
+            self.slots.open(region.label, if is_continuing { span.last_region_start } else { span.start });
             if region.entry.is_some() {
                 self.slots.jump(self.module, region.entry);
             }
@@ -142,23 +159,6 @@ impl Promoter<'_> {
         }
         self.slots.leave_construct();
         self.slots.arrive(self.module, construct.merge);
-    }
-
-    /// The promoted parts that a loop stores to and that are declared before it.
-    fn assigned_in(&self, head: Id) -> Vec<usize> {
-        let survey = self.survey;
-        let stores = &survey.loops[&head].stores;
-        let mut pending: Vec<usize> =
-            stores.iter().map(|&pointer| survey.locate(self.module, pointer).0).collect();
-        let mut assigned = Vec::new();
-        while let Some(position) = pending.pop() {
-            let part = &survey.parts[position];
-            if self.is_declared[part.variable] && !part.stays_in_memory {
-                assigned.extend(part.members.is_empty().then_some(position));
-                pending.extend(part.members.clone());
-            }
-        }
-        assigned
     }
 
     /// Returns true if the instruction is no longer needed.
@@ -212,7 +212,6 @@ impl Promoter<'_> {
     }
 
     fn declare(&mut self, variable: Id, root: usize) {
-        self.is_declared[self.survey.parts[root].variable] = true;
         self.declare_pieces(root, self.module[variable].flags & Flags::RELAXED_PRECISION);
         if let Some(&initializer) = self.module.args(variable).first() {
             self.store(root, initializer);
@@ -232,6 +231,7 @@ impl Promoter<'_> {
     fn add(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
         let id = self.module.add(Inst::new(op, ty).at(self.location), args, literals);
         self.out.push(Node::Inst(id));
+        self.added_words += self.module.words(id);
         id
     }
 
@@ -297,6 +297,8 @@ impl Promoter<'_> {
         let variable = self.survey.variable(pointer);
         if self.module.debug_op(declare) == Some(DebugOp::DebugDeclare)
             && self.survey.path(pointer).is_empty()
+            // All values or none, since a debugger would go on showing the last one.
+            && self.context.budget.debug.try_spend((variable.stores + 1) * DEBUG_VALUE_WORDS)
         {
             self.debug_declares.push(variable.id, declare);
             if self.slots.is_defined(variable.root) {

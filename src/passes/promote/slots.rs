@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::cost;
 use super::survey::{Survey, Time};
 use crate::ir::{Flags, Id, Ids, Module};
 
@@ -17,12 +18,30 @@ struct Slot {
     logged_in: Time,
 }
 
+/// An entry of the undo log.
+struct Undo {
+    part: usize,
+    slot: Slot,
+    /// How many entries had ever been logged before it.
+    serial: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Change {
+    part: usize,
+    value: Id,
+    log_position: u32,
+}
+
 #[derive(Default)]
 struct Target {
-    log_start: usize,
+    /// The label is reached no earlier, so a part that is last read before then is of no interest.
+    arrival: Time,
+    /// How many entries had ever been logged at the last jump, or else when the label was opened.
+    logged: usize,
     /// Each jump so far, with the end of its stretch of `changes`.
     jumps: Vec<(Id, usize)>,
-    changes: Vec<(usize, Id)>,
+    changes: Vec<Change>,
     /// For a loop body, the parts that were given a parameter in advance.
     carried: Option<Vec<usize>>,
 }
@@ -30,7 +49,10 @@ struct Target {
 pub struct Slots<'a> {
     survey: &'a Survey,
     slots: Vec<Slot>,
-    log: Vec<(usize, Slot)>,
+    log: Vec<Undo>,
+    logged: usize,
+    /// What the new parameters cost.
+    pub phi_words: usize,
     targets: FxHashMap<Id, Target>,
     /// For each part, one more than its row in the table of the label being reached.
     rows: Vec<usize>,
@@ -48,7 +70,17 @@ impl<'a> Slots<'a> {
     pub fn new(survey: &'a Survey) -> Self {
         let count = survey.parts.len();
         let (slots, rows) = (vec![Slot::default(); count], vec![0; count]);
-        Self { survey, slots, log: Vec::new(), targets: FxHashMap::default(), rows, time: 0, region: 0 }
+        Self {
+            survey,
+            slots,
+            log: Vec::new(),
+            logged: 0,
+            phi_words: 0,
+            targets: FxHashMap::default(),
+            rows,
+            time: 0,
+            region: 0,
+        }
     }
 
     #[inline]
@@ -67,13 +99,14 @@ impl<'a> Slots<'a> {
     #[inline]
     pub fn set(&mut self, part: usize, value: Id) {
         if self.slots[part].logged_in != self.region {
-            self.log.push((part, self.slots[part]));
+            self.log.push(Undo { part, slot: self.slots[part], serial: self.logged });
+            self.logged += 1;
         }
         self.slots[part] = Slot { value, logged_in: self.region };
     }
 
-    fn is_read_later(&self, part: usize) -> bool {
-        self.survey.variables[self.survey.parts[part].variable].last_read >= self.time
+    fn is_read_from(&self, part: usize, time: Time) -> bool {
+        self.survey.variables[self.survey.parts[part].variable].last_read >= time
     }
 
     pub fn enter_region(&mut self) -> Outside {
@@ -82,7 +115,7 @@ impl<'a> Slots<'a> {
     }
 
     pub fn leave_region(&mut self, outside: Outside) {
-        for (part, slot) in self.log.drain(outside.log_length..).rev() {
+        for Undo { part, slot, .. } in self.log.drain(outside.log_length..).rev() {
             self.slots[part] = slot;
         }
         self.region = outside.region;
@@ -93,10 +126,8 @@ impl<'a> Slots<'a> {
     }
 
     /// Gives the loop body that `entry` jumps to a parameter for each part that the loop may assign.
-    pub fn carry(&mut self, module: &mut Module, entry: Id, mut assigned: Vec<usize>) {
-        assigned.retain(|&part| self.is_read_later(part));
-        assigned.sort_unstable();
-        assigned.dedup();
+    pub fn carry(&mut self, module: &mut Module, entry: Id, assigned: Vec<usize>) {
+        self.phi_words += assigned.len() * cost::phi_words(2);
         let label = module.arg(entry, 0);
         let values: Ids = assigned.iter().map(|&part| self.get(module, part)).collect();
         module.push_args(entry, &values);
@@ -106,8 +137,8 @@ impl<'a> Slots<'a> {
     }
 
     /// Prepares for forward jumps to a label of the construct that begins here.
-    pub fn open(&mut self, label: Id) {
-        self.targets.insert(label, Target { log_start: self.log.len(), ..Target::default() });
+    pub fn open(&mut self, label: Id, arrival: Time) {
+        self.targets.insert(label, Target { arrival, logged: self.logged, ..Target::default() });
     }
 
     pub fn jump(&mut self, module: &mut Module, jump: Id) {
@@ -118,9 +149,22 @@ impl<'a> Slots<'a> {
             module.push_args(jump, &values);
             return;
         }
-        let changed =
-            self.log[target.log_start..].iter().map(|entry| entry.0).filter(|&part| self.is_read_later(part));
-        target.changes.extend(changed.map(|part| (part, self.slots[part].value)));
+        // The entries that the last jump saw, and that are still there, have been sifted already.
+        let first_new = self.log.partition_point(|entry| entry.serial < target.logged);
+        let last_start =
+            target.jumps.len().checked_sub(2).map_or(0, |before_last| target.jumps[before_last].1);
+        for position in last_start..target.changes.len() {
+            let change = target.changes[position];
+            if (change.log_position as usize) < first_new {
+                target.changes.push(Change { value: self.slots[change.part].value, ..change });
+            }
+        }
+        for (log_position, &Undo { part, .. }) in (first_new as u32..).zip(&self.log[first_new..]) {
+            if self.is_read_from(part, target.arrival) {
+                target.changes.push(Change { part, value: self.slots[part].value, log_position });
+            }
+        }
+        target.logged = self.logged;
         target.jumps.push((jump, target.changes.len()));
         self.targets.insert(label, target);
     }
@@ -131,8 +175,8 @@ impl<'a> Slots<'a> {
         // A row for each part that some jump changed, and a column for each jump.
         let (mut parts, mut table, mut start) = (Vec::new(), Vec::new(), 0);
         for (column, &(_, end)) in jumps.iter().enumerate() {
-            for &(part, value) in &changes[start..end] {
-                if !self.is_read_later(part) {
+            for &Change { part, value, .. } in &changes[start..end] {
+                if !self.is_read_from(part, self.time) {
                     continue;
                 }
                 if self.rows[part] == 0 {
@@ -157,6 +201,7 @@ impl<'a> Slots<'a> {
         if params.is_empty() {
             return;
         }
+        self.phi_words += params.len() * cost::phi_words(jumps.len() as u32);
         module.push_args(label, &params);
         for (column, &(jump, _)) in jumps.iter().enumerate() {
             let values: Ids =

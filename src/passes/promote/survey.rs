@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use spirv::Op;
 
-use super::Scope;
+use super::{Scope, cost};
 use crate::analysis::has_only_hints;
-use crate::ir::{Flags, Function, Id, IdMap, Ids, Kind, Module, Node, Region, Shape};
+use crate::ir::{Construct, Flags, Function, Id, IdMap, Ids, Kind, Module, Node, Region, Shape};
 use crate::options::Pass;
 use crate::passes::Context;
 
@@ -24,11 +23,27 @@ pub struct Variable {
     pub root: usize,
     /// No load can see a value that the variable has after this time.
     pub last_read: Time,
-    /// How many loops enclose the declaration.
-    loop_depth: usize,
-    /// The last loop that carries the variable to a load.
-    last_loop: Id,
+    /// No load can see a value that it had before this time.
+    pub start: Time,
+    pub loads: usize,
+    pub stores: usize,
+    declared: Lifetime,
+    /// Compilers declare all variables at the top. One that is used only after a store to the whole
+    /// of it, and within that store's region, might as well have been declared there.
+    confined: Option<(OpenRegion, Lifetime)>,
 }
+
+#[derive(Clone, Copy, Default)]
+struct Lifetime {
+    start: Time,
+    /// How many loops enclose the start.
+    loop_depth: u32,
+    /// The last loop that carries the variable to a load.
+    last_loop: u32,
+}
+
+/// A region's depth, and the time at which it was entered.
+type OpenRegion = (u32, Time);
 
 /// A variable or a member of one. An aggregate is split if an access chain leads into it.
 pub struct Part {
@@ -39,9 +54,29 @@ pub struct Part {
     pub stays_in_memory: bool,
 }
 
-pub struct Loop {
-    pub stores: Vec<Pointer>,
-    end: Time,
+/// A construct. They are numbered in program order, and number 0 is the whole function.
+#[derive(Default)]
+pub struct Span {
+    pub parent: u32,
+    /// The time in its first region, and at the end of its last.
+    pub start: Time,
+    pub end: Time,
+    /// What a phi at each label inside it, and at its merge, would cost.
+    pub inner_phi_words: usize,
+    pub merge_phi_words: usize,
+    pub last_region_start: Time,
+    /// Itself if it is a loop, and otherwise the innermost loop around it.
+    nearest_loop: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub pointer: Pointer,
+    /// The innermost one around it.
+    pub construct: u32,
+    pub time: Time,
+    /// [`Id::NONE`] for a load.
+    pub stored: Id,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -56,9 +91,9 @@ pub struct Pointer {
 pub struct Survey {
     pub variables: Vec<Variable>,
     pub parts: Vec<Part>,
-    /// The pointers that have been stored to in loops.
-    stores: Vec<Pointer>,
-    pub loops: FxHashMap<Id, Loop>,
+    /// The stores, and the loads of aggregates, in program order.
+    pub accesses: Vec<Access>,
+    pub constructs: Vec<Span>,
     pointers: IdMap<Pointer>,
     paths: Vec<Id>,
 }
@@ -66,12 +101,24 @@ pub struct Survey {
 impl Survey {
     pub(super) fn new(module: &Module, context: &Context, scope: Scope, function: &Function) -> Self {
         let survey = Self { pointers: IdMap::new(module.extent_for(function)), ..Self::default() };
-        let mut surveyor = Surveyor { module, context, scope, survey, open_loops: Vec::new(), time: 0 };
+        let mut surveyor = Surveyor {
+            module,
+            context,
+            scope,
+            survey,
+            open_loops: Vec::new(),
+            open_regions: Vec::new(),
+            construct: 0,
+            edges: IdMap::new(module.extent_for(function)),
+            time: 0,
+        };
+        surveyor.survey.constructs.push(Span::default());
         surveyor.region(&function.body);
         let mut survey = surveyor.survey;
         for variable in &mut survey.variables {
-            variable.last_read =
-                variable.last_read.max(survey.loops.get(&variable.last_loop).map_or(0, |it| it.end));
+            let lifetime = variable.confined.map_or(variable.declared, |(_, lifetime)| lifetime);
+            variable.start = lifetime.start;
+            variable.last_read = variable.last_read.max(survey.constructs[lifetime.last_loop as usize].end);
         }
         for position in 0..survey.parts.len() {
             let Part { ty, variable, ref members, stays_in_memory } = survey.parts[position];
@@ -85,6 +132,38 @@ impl Survey {
             }
         }
         survey
+    }
+
+    /// Each loop with the promoted parts that it may assign, and that a later trip or later code may read.
+    /// They are sorted, the first loop last.
+    pub fn carried(&self, module: &Module) -> Vec<(u32, usize)> {
+        let (mut carried, mut pending) = (Vec::new(), Vec::new());
+        let mut last_stores: Vec<Time> = vec![0; self.parts.len()];
+        let nearest_loop = |construct: u32| self.constructs[construct as usize].nearest_loop;
+        for store in self.accesses.iter().filter(|it| it.stored.is_some() && nearest_loop(it.construct) != 0)
+        {
+            let variable = self.variable(store.pointer);
+            pending.push(self.locate(module, store.pointer).0);
+            while let Some(position) = pending.pop() {
+                let part = &self.parts[position];
+                if part.stays_in_memory {
+                    continue;
+                }
+                pending.extend(part.members.clone());
+                // A loop that holds the store before this one has been seen to.
+                let seen_up_to =
+                    std::mem::replace(&mut last_stores[position], store.time).max(variable.start);
+                let loops = std::iter::successors(Some(nearest_loop(store.construct)), |&inner| {
+                    Some(nearest_loop(self.constructs[inner as usize].parent))
+                });
+                let start = |number: u32| self.constructs[number as usize].start;
+                let new_loops = loops.take_while(|&it| part.members.is_empty() && start(it) > seen_up_to);
+                carried
+                    .extend(new_loops.filter(|&it| start(it) <= variable.last_read).map(|it| (it, position)));
+            }
+        }
+        carried.sort_unstable_by(|a, b| b.cmp(a));
+        carried
     }
 
     pub fn changes(&self, variable: &Variable) -> bool {
@@ -119,47 +198,73 @@ impl Survey {
     }
 }
 
+fn is_open(open_regions: &[Time], (depth, entered): OpenRegion) -> bool {
+    open_regions.get(depth as usize) == Some(&entered)
+}
+
 struct Surveyor<'a> {
     module: &'a Module,
     context: &'a Context<'a>,
     scope: Scope,
     survey: Survey,
-    open_loops: Vec<Id>,
+    open_loops: Vec<u32>,
+    open_regions: Vec<Time>,
+    construct: u32,
+    /// How many jumps go to each label.
+    edges: IdMap<u32>,
     time: Time,
 }
 
 impl Surveyor<'_> {
     fn region(&mut self, region: &Region) {
         self.time += 1;
+        self.open_regions.push(self.time);
         for node in &region.nodes {
-            let construct = match node {
-                Node::Inst(id) => {
-                    self.inst(*id);
-                    continue;
-                }
-                Node::Construct(construct) => construct,
-            };
-            let (first_store, is_loop) = (self.survey.stores.len(), construct.kind == Kind::Loop);
-            construct.regions.iter().for_each(|region| self.escape_all(self.module.args(region.entry)));
-            self.open_loops.extend(is_loop.then_some(construct.head));
-            construct.regions.iter().for_each(|region| self.region(region));
-            if is_loop {
-                self.open_loops.pop();
-                self.close_loop(construct.head, first_store);
+            match node {
+                Node::Inst(id) => self.inst(*id),
+                Node::Construct(construct) => self.construct(construct),
             }
-            self.time += 1;
         }
-        self.escape_all(self.module.args(region.end));
+        self.end(region.end);
+        self.open_regions.pop();
     }
 
-    /// Each path is kept once, so that nested loops do not repeat the work of the inner ones.
-    fn close_loop(&mut self, head: Id, first_store: usize) {
-        let survey = &mut self.survey;
-        let mut stores = survey.stores.split_off(first_store);
-        stores.sort_by_key(|&it| (it.variable, survey.path(it)));
-        stores.dedup_by_key(|&mut it| (it.variable, survey.path(it)));
-        survey.stores.extend_from_slice(&stores);
-        survey.loops.insert(head, Loop { stores, end: self.time });
+    fn end(&mut self, end: Id) {
+        self.escape_all(self.module.args(end));
+        if let Some(label) = self.module.target(end) {
+            self.edges[label] += 1;
+        }
+    }
+
+    fn construct(&mut self, construct: &Construct) {
+        let (number, is_loop) = (self.survey.constructs.len() as u32, construct.kind == Kind::Loop);
+        let (start, mut last_region_start) = (self.time + 1, 0);
+        let parent = std::mem::replace(&mut self.construct, number);
+        self.survey.constructs.push(Span::default());
+        construct.regions.iter().for_each(|region| self.end(region.entry));
+        self.open_loops.extend(is_loop.then_some(number));
+        let nearest_loop = self.open_loops.last().copied().unwrap_or(0);
+        for region in &construct.regions {
+            last_region_start = self.time + 1;
+            self.region(region);
+        }
+        self.open_loops.pop_if(|_| is_loop);
+        let phi_words = |label: Id| cost::phi_words(self.edges[label]);
+        self.survey.constructs[number as usize] = Span {
+            parent,
+            start,
+            end: self.time,
+            inner_phi_words: construct
+                .regions
+                .iter()
+                .map(|region| phi_words(region.label))
+                .fold(0, usize::saturating_add),
+            merge_phi_words: phi_words(construct.merge),
+            last_region_start,
+            nearest_loop,
+        };
+        self.construct = parent;
+        self.time += 1;
     }
 
     #[inline(always)]
@@ -167,17 +272,15 @@ impl Surveyor<'_> {
         let (module, inst) = (self.module, &self.module[id]);
         let is_ordinary = !inst.is(Flags::PINNED);
         match (inst.op, module.args(id)) {
-            (Op::Variable, _) => self.declare(id, self.open_loops.len()),
+            (Op::Variable, _) => self.declare(id, self.lifetime_from_here()),
             (Op::Load, &[pointer]) if is_ordinary && has_only_hints(module, id) => {
                 if let Some(pointer) = self.pointer(pointer) {
-                    self.read(pointer);
+                    self.read(pointer, inst.ty);
                 }
             }
             (Op::Store, &[pointer, value]) if has_only_hints(module, id) => {
-                if let Some(pointer) = self.pointer(pointer)
-                    && !self.open_loops.is_empty()
-                {
-                    self.survey.stores.push(pointer);
+                if let Some(pointer) = self.pointer(pointer) {
+                    self.write(pointer, value);
                 }
                 self.escape_all(&[value]);
             }
@@ -193,7 +296,11 @@ impl Surveyor<'_> {
         }
     }
 
-    fn declare(&mut self, id: Id, loop_depth: usize) {
+    fn lifetime_from_here(&self) -> Lifetime {
+        Lifetime { start: self.time, loop_depth: self.open_loops.len() as u32, last_loop: 0 }
+    }
+
+    fn declare(&mut self, id: Id, declared: Lifetime) {
         let (module, survey) = (self.module, &mut self.survey);
         let ty = module.pointee(id);
         let is_wanted = self.scope != Scope::Spills || module[id].is(Flags::SPILL);
@@ -208,8 +315,11 @@ impl Surveyor<'_> {
                 id,
                 root: survey.parts.len() - 1,
                 last_read: 0,
-                loop_depth,
-                last_loop: Id::NONE,
+                start: 0,
+                loads: 0,
+                stores: 0,
+                declared,
+                confined: None,
             });
             survey.pointers[id] = Pointer { variable: survey.variables.len() as u32, ..Pointer::default() };
         }
@@ -224,15 +334,38 @@ impl Surveyor<'_> {
             && self.context.is_local_variable(self.module, id)
             && self.survey.pointer(id).is_none()
         {
-            self.declare(id, 0);
+            self.declare(id, Lifetime::default());
         }
         self.survey.pointer(id)
     }
 
-    fn read(&mut self, pointer: Pointer) {
+    fn read(&mut self, pointer: Pointer, ty: Id) {
+        if self.module.numeric(ty).is_none() {
+            self.record(pointer, Id::NONE);
+        }
         let variable = &mut self.survey.variables[pointer.variable as usize - 1];
+        variable.loads += 1;
         variable.last_read = self.time;
-        variable.last_loop = self.open_loops.get(variable.loop_depth).copied().unwrap_or(variable.last_loop);
+        variable.confined.take_if(|(region, _)| !is_open(&self.open_regions, *region));
+        for lifetime in variable.confined.iter_mut().map(|it| &mut it.1).chain([&mut variable.declared]) {
+            lifetime.last_loop =
+                *self.open_loops.get(lifetime.loop_depth as usize).unwrap_or(&lifetime.last_loop);
+        }
+    }
+
+    fn write(&mut self, pointer: Pointer, value: Id) {
+        self.record(pointer, value);
+        let (depth, lifetime) = (self.open_regions.len() - 1, self.lifetime_from_here());
+        let variable = &mut self.survey.variables[pointer.variable as usize - 1];
+        if variable.loads + variable.stores == 0 && pointer.path_length == 0 {
+            variable.confined = Some(((depth as u32, self.open_regions[depth]), lifetime));
+        }
+        variable.stores += 1;
+        variable.confined.take_if(|(region, _)| !is_open(&self.open_regions, *region));
+    }
+
+    fn record(&mut self, pointer: Pointer, stored: Id) {
+        self.survey.accesses.push(Access { pointer, construct: self.construct, time: self.time, stored });
     }
 
     fn chain(&mut self, id: Id, base: Pointer, indices: &[Id]) {

@@ -7,39 +7,25 @@
 //! Each trip keeps a block for its `continue`, and all trips share the loop's merge, so lanes rejoin
 //! where they did.
 
+mod cost;
+mod remarks;
 mod trips;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{LoopControl, Op};
 
 use super::{Context, Prospect, spill};
 use crate::ir::{Cloner, Construct, Function, Id, IdMap, Ids, Kind, Module, Node, Region};
-use crate::options::{Goal, Pass};
+use crate::options::Pass;
+pub use remarks::explain;
 use trips::Trips;
-
-/// The counter, its test and the branches: what each copy sheds.
-const CONTROL_SIZE: usize = 9;
-/// The driver will inline each copy of a call, and a function that was kept is not small.
-const CALL_SIZE: usize = 32;
-/// How many instructions `-O` will add to be rid of a loop.
-const TINY_ALLOWANCE: usize = 8;
-/// The same for a loop with the Unroll hint.
-const HINT_ALLOWANCE: usize = 8192;
-/// Nested hinted loops multiply, so growth stops when the function is this large.
-const MAX_FUNCTION_SIZE: usize = 200_000;
 
 /// If the prospect is good, variables may be left that need promoting.
 pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Prospect {
-    let mut planner = Planner {
-        module,
-        context,
-        plans: FxHashMap::default(),
-        with_early_exits: FxHashSet::default(),
-        growth: 0,
-    };
+    let mut planner =
+        Planner { module, context, plans: FxHashMap::default(), with_early_exits: FxHashSet::default() };
     planner.region(&function.body);
-    let Planner { mut plans, with_early_exits, growth, .. } = planner;
-    if plans.is_empty() || growth > 0 && growth + function.body.size(module) > MAX_FUNCTION_SIZE {
+    let Planner { mut plans, with_early_exits, .. } = planner;
+    if plans.is_empty() {
         return Prospect::Nothing;
     }
     if !with_early_exits.is_empty() && !spill::run(module, function, &with_early_exits) {
@@ -48,7 +34,9 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> P
     function.body.for_each_region_mut(&mut |region| {
         for construct in region.constructs_mut() {
             if let Some(&trips) = plans.get(&construct.head) {
-                context.count(Pass::Unroll);
+                context.applied(module, Pass::Unroll, construct.head, |it| {
+                    format!("{}unrolled", remarks::header(it, construct))
+                });
                 *construct = unroll(module, construct, trips);
             }
         }
@@ -57,9 +45,9 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> P
     Prospect::good_if(!plans.is_empty())
 }
 
-/// Whether the loop soon ends, whatever values it works on.
-pub fn has_fixed_bound(module: &Module, construct: &Construct) -> bool {
-    trips::count(module, construct, 1024).is_some()
+/// The head of the branch that soon ends the loop, whatever values it works on.
+pub fn fixed_trip_test(module: &Module, construct: &Construct) -> Option<Id> {
+    trips::count(module, construct, 1024).ok().map(|trips| trips.test)
 }
 
 struct Planner<'a> {
@@ -67,18 +55,12 @@ struct Planner<'a> {
     context: &'a Context<'a>,
     plans: FxHashMap<Id, Trips>,
     with_early_exits: FxHashSet<Id>,
-    growth: usize,
 }
 
 impl Planner<'_> {
     /// Returns the region's size.
     fn region(&mut self, region: &Region) -> usize {
-        let own_size = |node: &Node| match *node {
-            Node::Inst(id) if self.module[id].op == Op::FunctionCall => CALL_SIZE,
-            _ => usize::from(!node.is_debug(self.module)),
-        };
-        let mut size =
-            1 + usize::from(region.entry.is_some()) + region.nodes.iter().map(own_size).sum::<usize>();
+        let mut size = cost::own_size(self.module, region);
         for construct in region.constructs() {
             let planned = self.plans.len();
             let inner_size = construct.regions.iter().map(|inner| self.region(inner)).sum();
@@ -92,19 +74,11 @@ impl Planner<'_> {
     }
 
     fn consider(&mut self, construct: &Construct, size: usize) {
-        let control = LoopControl::from_bits_truncate(self.module.literals(construct.head)[0]);
-        let allowance = match self.context.options.goal {
-            _ if control.contains(LoopControl::DONT_UNROLL) => return,
-            Goal::Size => 0,
-            Goal::Speed if control.contains(LoopControl::UNROLL) => HINT_ALLOWANCE,
-            Goal::Speed => TINY_ALLOWANCE,
-        };
-
-        let copy_size = size.saturating_sub(CONTROL_SIZE).max(1);
-        let Some(trips) = trips::count(self.module, construct, (size + allowance) / copy_size) else {
+        let (module, context) = (self.module, self.context);
+        let Ok(trips) = cost::judge(module, context.options.goal, construct, size) else { return };
+        if !cost::account(module, context, construct).try_spend(cost::growth(module, construct, trips)) {
             return;
-        };
-        self.growth += (trips.repeats * copy_size).saturating_sub(size);
+        }
         self.plans.insert(construct.head, trips);
         if count_exits(self.module, construct) > 1 {
             self.with_early_exits.insert(construct.head);

@@ -1,5 +1,7 @@
 //! Counts a loop's trips by running its counter.
 
+use std::cell::LazyCell;
+
 use crate::ir::{Construct, Id, Module};
 use crate::passes::fold::Trip;
 
@@ -11,34 +13,51 @@ pub struct Trips {
     pub test: Id,
 }
 
-pub fn count(module: &Module, construct: &Construct, max_repeats: usize) -> Option<Trips> {
-    let [body, continuing] = &construct.regions[..] else { return None };
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Uncounted {
+    Unknown,
+    /// The counter could be run, but did not end the loop in time.
+    TooMany,
+}
+
+pub fn count(module: &Module, construct: &Construct, max_repeats: usize) -> Result<Trips, Uncounted> {
+    let mut failure = Uncounted::Unknown;
+    let [body, continuing] = &construct.regions[..] else { return Err(failure) };
     if module.target(continuing.end) != Some(body.label) || continuing.count_jumps_to(module, body.label) != 1
     {
-        return None;
+        return Err(failure);
     }
-    let jumps_to = |inner: &Construct, label| {
-        inner.regions.iter().any(|region| region.count_jumps_to(module, label) > 0)
-    };
     // Every trip must pass the test, so it cannot come after a `continue`.
-    let may_be_skipped = |test: &Construct| {
-        let mut earlier = body.constructs().take_while(|inner| inner.head != test.head);
-        body.constructs().any(|inner| inner.head == test.head)
-            && earlier.any(|inner| jumps_to(inner, continuing.label))
-    };
-    body.constructs().chain(continuing.constructs()).find_map(|test| {
-        let arm = test.only_arm(module)?;
+    let may_be_skipped = LazyCell::new(|| {
+        let continues = |inner: &Construct| {
+            inner.regions.iter().any(|region| region.count_jumps_to(module, continuing.label) > 0)
+        };
+        body.constructs().position(continues).map_or(0..0, |first| first + 1..body.constructs().count())
+    });
+    // A loop can have many tests and many parameters, so each trip is worked out once.
+    let mut trips: Vec<Trip> = Vec::new();
+    'tests: for (position, test) in body.constructs().chain(continuing.constructs()).enumerate() {
+        let Some(arm) = test.only_arm(module) else { continue };
         let exit = &test.regions[arm];
         if module.target(exit.end) != Some(construct.merge) || exit.constructs().next().is_some() {
-            return None;
+            continue;
         }
-        let mut trip = Trip::new(module, body.label).after(body.entry);
         for repeats in 0..=max_repeats {
-            if trip.condition(module.arg(test.head, 0))? == (arm == 0) {
-                return (!may_be_skipped(test)).then_some(Trips { repeats, test: test.head });
+            if repeats == trips.len() {
+                trips.push(match trips.last() {
+                    Some(last) => last.after(continuing.end),
+                    None => Trip::new(module, body.label).after(body.entry),
+                });
             }
-            trip = trip.after(continuing.end);
+            match trips[repeats].condition(module.arg(test.head, 0)) {
+                Some(value) if value != (arm == 0) => {}
+                Some(_) if !may_be_skipped.contains(&position) => {
+                    return Ok(Trips { repeats, test: test.head });
+                }
+                _ => continue 'tests,
+            }
         }
-        None
-    })
+        failure = Uncounted::TooMany;
+    }
+    Err(failure)
 }

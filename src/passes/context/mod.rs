@@ -1,16 +1,20 @@
 //! What every pass may consult, and where it says what it did.
 
+mod budget;
+
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use crate::analysis::{Facts, PrivateUses};
-use crate::ir::{Flags, Id, Module};
+use crate::ir::{Flags, Id, Module, Program};
 use crate::options::{Options, Pass};
 use crate::remark::Remark;
+pub use budget::{Account, Budget};
 
 pub struct Context<'a> {
     pub options: &'a Options,
     pub facts: Facts,
+    pub budget: Budget,
     /// Set while an entry point is being optimized.
     pub privates: Option<PrivateUses>,
     disabled: u64,
@@ -20,11 +24,12 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(module: &Module, options: &'a Options) -> Self {
+    pub fn new(program: &Program, input_words: usize, options: &'a Options) -> Self {
         let counts = std::array::from_fn(|_| Cell::new(0));
         let mut context = Self {
             options,
-            facts: Facts::new(module),
+            facts: Facts::new(&program.module),
+            budget: Budget::new(program, input_words),
             privates: None,
             disabled: 0,
             counts,
