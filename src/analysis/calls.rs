@@ -28,9 +28,18 @@ pub struct Calls {
     pub callees: Vec<usize>,
 }
 
+/// A function that calls itself, directly or not.
+pub struct Recursion {
+    pub function: Id,
+    /// Whether an entry point calls it. Only that is invalid.
+    pub is_entered: bool,
+}
+
+/// A function that is named other than by a call, and whether that may run it.
+type Mention = (usize, bool);
+
 impl CallGraph {
-    /// Fails with a function that calls itself, directly or not.
-    pub fn new(program: &Program, keep_all: bool) -> Result<Self, Id> {
+    pub fn new(program: &Program, keep_all: bool) -> Result<Self, Recursion> {
         let module = &program.module;
         let mut graph = Self {
             positions: program
@@ -44,24 +53,23 @@ impl CallGraph {
         };
         let entries: Vec<usize> =
             module.entry_points.iter().map(|&entry| graph.position(module.arg(entry, 0))).collect();
-        let mentions = module
-            .globals
-            .iter()
-            .filter(|&&id| module[id].may_name_function() && !module[id].is(Flags::DEBUG))
-            .flat_map(|&id| module.args(id));
-        let mut others: Vec<usize> =
-            mentions.filter(|&&id| module[id].op == Op::Function).map(|&id| graph.position(id)).collect();
+        let mut others = Vec::new();
+        for &id in module.globals.iter().filter(|&&id| module[id].may_name_function()) {
+            graph.find_mentions(module, id, module.args(id), &mut others);
+        }
         let mut is_finished = vec![false; program.functions.len()];
         for &entry in &entries {
             graph.functions[entry].is_only_entered = true;
-            graph.visit(program, entry, &mut is_finished, &mut others)?;
+            let visited = graph.visit(program, entry, &mut is_finished, &mut others);
+            visited.map_err(|function| Recursion { function, is_entered: true })?;
         }
         if keep_all {
-            others.extend((0..program.functions.len()).filter(|&it| !graph.functions[it].is_only_entered));
+            others.extend((0..program.functions.len()).map(|it| (it, false)));
         }
-        while let Some(other) = others.pop() {
-            graph.functions[other].is_only_entered = false;
-            graph.visit(program, other, &mut is_finished, &mut others)?;
+        while let Some((other, may_run)) = others.pop() {
+            graph.functions[other].is_only_entered &= !may_run;
+            let visited = graph.visit(program, other, &mut is_finished, &mut others);
+            visited.map_err(|function| Recursion { function, is_entered: false })?;
         }
         graph.functions.iter_mut().for_each(|calls| calls.is_only_entered &= calls.sites == 0);
         Ok(graph)
@@ -77,7 +85,7 @@ impl CallGraph {
         program: &Program,
         root: usize,
         is_finished: &mut [bool],
-        others: &mut Vec<usize>,
+        others: &mut Vec<Mention>,
     ) -> Result<(), Id> {
         self.functions[root].is_root = true;
         let mut stack = vec![(root, 0)];
@@ -101,7 +109,7 @@ impl CallGraph {
         Ok(())
     }
 
-    fn find_callees(&mut self, program: &Program, function: usize, others: &mut Vec<usize>) {
+    fn find_callees(&mut self, program: &Program, function: usize, others: &mut Vec<Mention>) {
         let module = &program.module;
         let mut users = Vec::new();
         program.functions[function].body.for_each_inst(&mut |id| {
@@ -117,10 +125,14 @@ impl CallGraph {
                 self.functions[callee].may_share_arguments |= may_share(module, args);
                 self.functions[function].callees.push(callee);
             }
-            others.extend(
-                args.iter().filter(|&&arg| module[arg].op == Op::Function).map(|&arg| self.position(arg)),
-            );
+            self.find_mentions(module, id, args, others);
         }
+    }
+
+    fn find_mentions(&self, module: &Module, user: Id, args: &[Id], others: &mut Vec<Mention>) {
+        let functions =
+            args.iter().filter(|&&arg| module[arg].op == Op::Function && !module[user].is(Flags::DEBUG));
+        others.extend(functions.map(|&it| (self.position(it), !module[user].is(Flags::NON_SEMANTIC))));
     }
 }
 

@@ -87,10 +87,12 @@ impl Spiller<'_> {
             if !self.has_escaped(value) {
                 continue;
             }
-            let fresh = if self.module.is_plain(value) {
+            // A conversion with a rounding mode may feed only stores to buffers, so it is made again.
+            let is_rounded = self.module[value].op == Op::FConvert && self.module[value].is(Flags::PINNED);
+            let fresh = if self.module.is_plain(value) && !is_rounded {
                 let (variable, inst) = (self.variable(value), Inst::new(Op::Load, self.module[value].ty));
                 self.module.add(inst.flagged(self.module[value].flags & Flags::NON_UNIFORM), &[variable], &[])
-            } else if can_be_rebuilt(self.module, value) {
+            } else if is_rounded || can_be_rebuilt(self.module, value) {
                 let copy = self.module.duplicate(value);
                 self.reload_operands(copy, out);
                 copy

@@ -23,8 +23,13 @@ pub struct Pipeline<'a> {
 }
 
 fn call_graph(words: &[u32], program: &Program, context: &Context) -> Result<CallGraph> {
-    CallGraph::new(program, !context.runs(Pass::DeadFunctions)).map_err(|function| {
-        Error::malformed(load::offset_of(words, function), "a function calls itself, which shaders cannot")
+    CallGraph::new(program, !context.runs(Pass::DeadFunctions)).map_err(|recursion| {
+        let offset = load::offset_of(words, recursion.function);
+        if recursion.is_entered {
+            Error::malformed(offset, "a function calls itself, which shaders cannot")
+        } else {
+            Error::unsupported(offset, "a function that no entry point calls must be kept, and calls itself")
+        }
     })
 }
 

@@ -272,7 +272,10 @@ impl Surveyor<'_> {
         let (module, inst) = (self.module, &self.module[id]);
         let is_ordinary = !inst.is(Flags::PINNED);
         match (inst.op, module.args(id)) {
-            (Op::Variable, _) => self.declare(id, self.lifetime_from_here()),
+            (Op::Variable, initializer) => {
+                self.escape_all(initializer);
+                self.declare(id, self.lifetime_from_here());
+            }
             (Op::Load, &[pointer]) if is_ordinary && has_only_hints(module, id) => {
                 if let Some(pointer) = self.pointer(pointer) {
                     self.read(pointer, inst.ty);

@@ -3,7 +3,7 @@
 // run: no
 // not: OpFunctionCall
 // check: OpSelectionMerge
-// check: OpLoad %\d+ 
+// check: OpLoad %\d+\b
 // check: OpRayQueryInitializeKHR
 #extension GL_EXT_ray_query : require
 layout(binding = 0) uniform accelerationStructureEXT scenes[2];

@@ -1,6 +1,6 @@
 #version 460
 // declines: select-to-phi
-// count: 1 OpSelect 
+// count: 1 OpSelect\b
 layout(local_size_x = 32) in;
 layout(binding = 0) buffer Data { uint u[64]; float f[64]; };
 void main() {

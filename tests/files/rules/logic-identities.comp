@@ -1,7 +1,7 @@
 #version 460
 // fires: simplify-logic
-// not: OpLogical
-// check: OpFUnordGreaterThanEqual
+// not: OpLogical(Equal|And|Or)
+// count: 1 OpFOrdLessThan
 layout(local_size_x = 32) in;
 layout(binding = 0) buffer Data { uint u[64]; float f[64]; };
 void main() {

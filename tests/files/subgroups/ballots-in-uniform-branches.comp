@@ -1,6 +1,6 @@
 #version 460
 // fires: subgroup-cse
-// count: 1 OpGroupNonUniformBallot 
+// count: 1 OpGroupNonUniformBallot\b
 // count: 1 OpGroupNonUniformIAdd
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require

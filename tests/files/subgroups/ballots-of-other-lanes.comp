@@ -1,7 +1,7 @@
 #version 460
 // In a divergent arm, after a merge that need not rejoin, and after some lanes have left.
 // declines: subgroup-cse
-// count: 4 = OpGroupNonUniformBallot 
+// count: 4 = OpGroupNonUniformBallot\b
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 layout(local_size_x = 32) in;

@@ -1,6 +1,6 @@
 #version 460
 // fires: subgroup-cse
-// count: 2 = OpGroupNonUniformBallot 
+// count: 2 = OpGroupNonUniformBallot\b
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_EXT_maximal_reconvergence : require

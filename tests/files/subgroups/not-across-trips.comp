@@ -1,6 +1,6 @@
 #version 460
 // declines: subgroup-cse hoist-invariants
-// count: 2 = OpGroupNonUniformBallot 
+// count: 2 = OpGroupNonUniformBallot\b
 // check: ^loop \| .*OpGroupNonUniformBallot
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require

@@ -2,7 +2,7 @@
 // Lanes with different selectors need not be together in a case, even under maximal reconvergence, but must be
 // after the switch; so `first` is divergent there and the minimum stays.
 // run: no
-// count: 1 = OpGroupNonUniformUMin 
+// count: 1 = OpGroupNonUniformUMin\b
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_EXT_maximal_reconvergence : require
