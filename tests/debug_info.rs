@@ -22,14 +22,15 @@ fn code(words: &[u32]) -> Result<Vec<String>> {
 fn check(source: &Source) -> Result<()> {
     let mut options = Options::default();
     (options.check_ir, options.pass_through) = (true, false);
+    let stage: Vec<&str> = source.words("compile").into_iter().filter(|it| !it.starts_with("-g")).collect();
     let optimized = |flags: &[&str]| -> Result<Vec<String>> {
-        let output =
-            wavewise::optimize(&tools::compile_file(&source.path, source.env(), flags)?, &options)?.words;
+        let input = tools::compile_file(&source.path, source.env(), &[flags, &stage].concat())?;
+        let output = wavewise::optimize(&input, &options)?.words;
         tools::validate(&output, source.env())?;
         code(&output)
     };
     let plain = optimized(&[])?;
-    for flag in ["-g", "-gVS"] {
+    for flag in Some(source.words("debug")).filter(|it| !it.is_empty()).unwrap_or(vec!["-g", "-gVS"]) {
         assert_eq!(optimized(&[flag])?, plain, "with {flag}");
     }
     Ok(())

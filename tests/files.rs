@@ -145,7 +145,7 @@ fn check(source: &Source, listing: &[String]) -> Result<()> {
                 );
             }
             "uniform" | "divergent" => {}
-            "analyze" | "flags" | "env" | "compile" | "fires" | "declines" | "run" => continue,
+            "analyze" | "flags" | "env" | "compile" | "fires" | "declines" | "run" | "debug" => continue,
             _ => bail!("`{key}` is not a directive"),
         }
         has_checks = true;

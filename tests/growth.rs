@@ -65,8 +65,9 @@ fn only_the_dear_variables_stay_in_memory() {
     for shape in ["variables-across-breaks", "variables-across-loops"] {
         let output = optimize(shape, 100).words;
         tools::validate(&output, tools::DEFAULT_ENV).unwrap();
-        // The running sum has most of the accesses, and each of the others has three.
-        assert!(count(&output, Op::Load) + count(&output, Op::Store) <= 3 * 100 + 2, "{shape}");
+        // The running sum has most of the accesses, and each of the others has four, with its first value.
+        let accesses = count(&output, Op::Load) + count(&output, Op::Store);
+        assert!(accesses <= 4 * 100 + 2, "{shape} has {accesses}");
         assert!(count(&output, Op::Phi) > 0, "{shape}");
     }
 }

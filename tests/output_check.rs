@@ -38,12 +38,13 @@ fn a_prepared_module_is_copied_only_while_no_constant_changes() {
 
 #[test]
 fn each_variant_is_checked() {
-    let source = "#version 450\nlayout(constant_id = 0) const int INDEX = 0;\n\
-        layout(binding = 0) buffer B { float a[4]; }; void main() { a[INDEX] = 1.0; }";
+    let source = "#version 450\n#extension GL_EXT_long_vector : require\n\
+        layout(constant_id = 0) const int COUNT = 5; layout(binding = 0) buffer B { float a; };\
+        shared vector<float, COUNT> all; void main() { a = all[0]; }";
     let prepared = Prepared::new(&tools::compile("comp", source, &[]).unwrap(), &Options::default()).unwrap();
-    assert_eq!(prepared.specialize(&[Specialization::new(0, 1)]).unwrap().passed_through, None);
-    match prepared.specialize(&[Specialization::new(0, -1)]) {
-        Err(Error::InvalidOption { cause, .. }) => assert!(cause.contains("not negative"), "{cause}"),
+    assert_eq!(prepared.specialize(&[Specialization::new(0, 6)]).unwrap().passed_through, None);
+    match prepared.specialize(&[Specialization::new(0, 0)]) {
+        Err(Error::InvalidOption { cause, .. }) => assert!(cause.contains("is positive"), "{cause}"),
         other => panic!("{other:?}"),
     }
 }

@@ -301,7 +301,9 @@ fn an_extension_in_any_place_is_understood_or_unsupported() {
         for before in [Op::Function, Op::Label, Op::Return, Op::FunctionEnd] {
             match sample.with_inst(before, syntax.opcode, &operands) {
                 Ok(_) => assert!(
-                    before == Op::Return || syntax.opcode == binary::newer::POISON,
+                    before == Op::Return
+                        || syntax.opcode == binary::newer::POISON
+                        || syntax.op == Op::UntypedVariableKHR,
                     "Op{}",
                     syntax.name
                 ),

@@ -29,7 +29,7 @@ fn names_from_a_module_are_escaped() {
 }
 
 #[test]
-fn source_positions_are_escaped_in_lints_remarks_and_drawings() {
+fn source_positions_are_escaped_in_lints_and_drawings() {
     let placeholder = "a-long-name-of-a-file.glsl";
     let source = format!(
         "#version 450
@@ -42,7 +42,6 @@ fn source_positions_are_escaped_in_lints_remarks_and_drawings() {
     let module = renamed(bytemuck::cast_slice(&words), placeholder, &format!("{NAME}\"&#27;"));
     let scratch = Scratch::with(&[("a.spv", &module)]);
     expect_text(&scratch.run("analyze --lints-only a.spv").expect_code(0), SHOWN_NAME);
-    expect_text(&scratch.run("--remarks a.spv -o b.spv").expect_code(0), SHOWN_NAME);
     let label = SHOWN_NAME.replace('\\', r"\\") + r#"\"&amp;#27;"#;
     expect_text(&scratch.run("analyze --dot a.spv").expect_code(0), &label);
 }

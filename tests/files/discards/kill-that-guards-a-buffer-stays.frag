@@ -9,6 +9,6 @@ layout(location = 0) in vec4 v;
 layout(location = 0) out vec4 color;
 layout(binding = 0) readonly buffer Data { uint length; vec4 tint; };
 void main() {
-    if (length < 32u) discard;
+    if (float(length) < v.x) discard;
     color = v * tint;
 }

@@ -1,6 +1,7 @@
 #version 460
 // A shader that glslang 16 compiles with a vector decode callback is optimized, not copied.
 // run: no
+// debug: -g
 // flags: --no-pass-through --check-ir
 // not: OpIMul
 #extension GL_KHR_cooperative_matrix : require

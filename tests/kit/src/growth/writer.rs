@@ -1,7 +1,7 @@
 //! Writes the pieces of the shapes. All code works on one running sum, so that none of it is dead.
 
 use rspirv::binary::Assemble;
-use rspirv::dr::{Builder, Operand};
+use rspirv::dr::{Builder, InsertPoint, Instruction, Operand};
 use spirv::{
     Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl, LoopControl, SelectionControl,
     StorageClass,
@@ -260,7 +260,9 @@ impl Writer {
             let condition = self.builder.i_equal(boolean, None, seed, step).unwrap();
             let merge = self.begin_branch(condition);
             if demotes {
-                self.builder.demote_to_helper_invocation().unwrap();
+                // The builder's own method takes it for a terminator.
+                let demote = Instruction::new(spirv::Op::DemoteToHelperInvocation, None, None, Vec::new());
+                self.builder.insert_into_block(InsertPoint::End, demote).unwrap();
                 self.builder.branch(merge).unwrap();
             } else {
                 self.builder.kill().unwrap();
