@@ -43,8 +43,10 @@ impl Simplifier<'_> {
         for node in nodes.filter(|node| !node.is_debug(module)) {
             let Node::Inst(id) = *node else { return false };
             let effects = self.context.facts.effects(module, id);
-            let is_vote =
-                effects.lanes == Lanes::Group && effects.has(Traits::DELETE) && module.args(id).len() <= 2;
+            // A call has the lanes of what its callee does, beside reads that the condition may guard.
+            let is_vote = effects.lanes == Lanes::Group
+                && module[id].op != Op::FunctionCall
+                && module.args(id).len() <= 2;
             if !self.context.runs(Pass::Flatten) || !effects.has(Traits::DELETE) {
                 return false;
             } else if effects.lanes != Lanes::None {
