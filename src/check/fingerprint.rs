@@ -40,7 +40,7 @@ pub struct Item {
     pub hash: u32,
 }
 
-/// The items, sorted. Only variables may repeat.
+/// The items, in the order of the module.
 ///
 /// Few modules repeat a note or have decoration groups. Without `is_thorough` those are not
 /// understood, and such a module differs from every form of it that has none.
@@ -71,10 +71,7 @@ pub fn fingerprint(words: &[u32], options: &Options, is_thorough: bool) -> Vec<I
         }
     }
     reader.read_entry_points();
-    let mut items = reader.items;
-    items.sort_unstable();
-    items.dedup_by(|a, b| a == b && !matches!(a.part, Part::Variable(_)));
-    items
+    reader.items
 }
 
 #[derive(Default)]

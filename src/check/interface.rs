@@ -13,7 +13,12 @@ use crate::options::Options;
 pub fn change(input: &[u32], output: &[u32], options: &Options) -> Option<String> {
     let baked = LazyCell::new(|| baked_numbers(input, options));
     let compare = |is_thorough| {
-        let [before, after] = [input, output].map(|words| fingerprint(words, options, is_thorough));
+        let lists = [input, output].map(|words| fingerprint(words, options, is_thorough));
+        // Most outputs declare everything in their input's order.
+        if lists[0] == lists[1] {
+            return None;
+        }
+        let [before, after] = lists.map(sorted);
         let gained = || only_in(&after, &before).find(|&part| !may_gain(part, options));
         gained().or_else(|| {
             only_in(&before, &after).find(|&part| !may_lose(part, |number| baked.contains(&number), options))
@@ -21,6 +26,13 @@ pub fn change(input: &[u32], output: &[u32], options: &Options) -> Option<String
     };
     compare(false)?;
     compare(true).map(describe)
+}
+
+/// Only variables may repeat.
+fn sorted(mut items: Vec<Item>) -> Vec<Item> {
+    items.sort_unstable();
+    items.dedup_by(|a, b| a == b && !matches!(a.part, Part::Variable(_)));
+    items
 }
 
 /// The parts of the items that `others` has fewer of. Both lists are sorted.
