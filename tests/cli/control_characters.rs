@@ -29,7 +29,7 @@ fn names_from_a_module_are_escaped() {
 }
 
 #[test]
-fn source_positions_are_escaped_in_lints_and_drawings() {
+fn source_positions_are_escaped_in_lints_and_names_in_drawings() {
     let placeholder = "a-long-name-of-a-file.glsl";
     let source = format!(
         "#version 450
@@ -38,7 +38,12 @@ fn source_positions_are_escaped_in_lints_and_drawings() {
         layout(location = 0) in float x; layout(location = 0) out float y;
         void main() {{ y = fwidth(x); if (x > 1) discard; if (x > 0) y = dFdx(x); }}"
     );
-    let words = wavewise_testkit::tools::compile("frag", &source, &["-g"]).unwrap();
+    let words = wavewise_testkit::tools::compile(
+        "frag",
+        &source,
+        &["-g", "--source-entrypoint", "main", "-e", placeholder],
+    )
+    .unwrap();
     let module = renamed(bytemuck::cast_slice(&words), placeholder, &format!("{NAME}\"&#27;"));
     let scratch = Scratch::with(&[("a.spv", &module)]);
     expect_text(&scratch.run("analyze --lints-only a.spv").expect_code(0), SHOWN_NAME);
