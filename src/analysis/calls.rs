@@ -23,7 +23,7 @@ pub struct Calls {
     /// It runs only as an entry point.
     pub is_only_entered: bool,
     pub is_live: bool,
-    /// In some call, two arguments may point into the same Function variable, or into a volatile one.
+    /// In some call, two arguments may point into the same Function variable, or into a pinned one.
     pub may_share_arguments: bool,
     pub callees: Vec<usize>,
 }

@@ -15,3 +15,6 @@ pub use stream::{
     HEADER_WORDS, Header, RawInst, in_native_order, instructions, is_byte_swapped, string, string_words,
     words_from_bytes,
 };
+
+/// The most indices that an access chain, an extract or an insert may have.
+pub const MAX_INDICES: usize = 255;

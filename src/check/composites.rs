@@ -5,6 +5,7 @@ use spirv::Op;
 use super::definition::{Definition, Kind, Marks};
 use super::rule::Rule;
 use super::walk::{Inst, Walk};
+use crate::binary::MAX_INDICES;
 
 impl Walk<'_> {
     /// For `OpCompositeConstruct` and the composite constants.
@@ -64,6 +65,7 @@ impl Walk<'_> {
     /// The indices must lead from `ty` to `part`.
     #[inline(always)]
     fn reach(&self, inst: &Inst, mut ty: u32, indices: &[u32], part: u32) {
+        self.require(indices.len() <= MAX_INDICES, Rule::Indices, inst);
         for &index in indices {
             let whole = self.get(ty);
             ty = match whole.op {

@@ -6,6 +6,7 @@ use super::definition::{Definition, Kind, Marks};
 use super::index::MODULE;
 use super::rule::Rule;
 use super::walk::{Inst, Walk};
+use crate::binary::MAX_INDICES;
 
 const ADDRESS: u32 = StorageClass::PhysicalStorageBuffer as u32;
 
@@ -74,6 +75,7 @@ impl Walk<'_> {
         self.require(pointee.map_or_else(has_size, |it| it == ty), Rule::Types, inst);
         let is_aligned = || flags.is_some_and(|flags| flags & MemoryAccess::ALIGNED.bits() != 0);
         self.require(class != ADDRESS || is_aligned(), Rule::Aligned, inst);
+        self.require(class == ADDRESS || pointer.op != Op::Undef, Rule::LogicalPointer, inst);
         Some(class)
     }
 
@@ -114,6 +116,7 @@ impl Walk<'_> {
         );
         let Some([base, indices @ ..]) = inst.operands.get(usize::from(!is_typed)..) else { return };
         let base = self.get(*base);
+        self.require(indices.len() <= MAX_INDICES + usize::from(has_element), Rule::Indices, inst);
         let (Some((class, pointee)), Some((result_class, result))) =
             (self.index.pointer(base.ty), self.index.pointer(inst.ty))
         else {

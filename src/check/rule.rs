@@ -46,6 +46,7 @@ rules! {
     Types "operands and results have the types that the instruction needs",
     Size "a constant size is positive, and equals those that it must match",
     Extent "indices and parts agree with their composite's size",
+    Indices "an instruction has at most 255 indices",
     OpaqueChoice "no phi or select chooses between opaque values",
     OpaqueStore "no image, sampler or acceleration structure is stored",
     LogicalPointer "a logical pointer is no ordinary value, except as variable pointers allow",
@@ -77,6 +78,7 @@ impl Rule {
             self,
             BoundLimit
                 | Nesting
+                | Indices
                 | AccelerationStructurePlace
                 | OpaqueUndef
                 | OpaqueStore

@@ -167,6 +167,10 @@ impl Reader<'_> {
                         blocks.insts.push(id);
                     }
                 }
+                Op::Variable => {
+                    unmodelled::mark_local_variable(self.module, id);
+                    blocks.insts.push(id);
+                }
                 _ => {
                     marker.mark(self.module, id);
                     blocks.insts.push(id);

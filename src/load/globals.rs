@@ -1,9 +1,9 @@
 //! Sorts the instructions before the first function into the module's sections.
 
-use spirv::Op;
+use spirv::{Op, StorageClass};
 
-use super::Source;
 use super::places::Places;
+use super::{Source, unmodelled};
 use crate::binary::{self, Class};
 use crate::error::{Error, Result};
 use crate::ir::{Flags, Id, IdMap, Module, check_operand, check_types};
@@ -81,8 +81,11 @@ fn declare(source: &Source, module: &mut Module, id: Id, is_forward_pointer: &mu
     }
     module.declare(id);
     // Passes ask for these, and a second declaration would be invalid.
-    if module.numeric(id).is_some() {
+    if must_be_unique {
         module.offer_for_interning(id);
+    }
+    if module.storage_class(id) == Some(StorageClass::Private) && op == Op::Variable {
+        unmodelled::mark_local_variable(module, id);
     }
     Ok(())
 }

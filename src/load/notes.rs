@@ -16,8 +16,13 @@ pub fn in_function(module: &mut Module, function: &mut Function, label: Id, id: 
     module.resolve_args(id);
     let is_visible = |module: &Module, arg: Id| {
         let inst = &module[arg];
+        // Nothing takes the place of a call without a value once it is inlined.
+        let has_no_value = module[inst.ty].op == Op::TypeVoid && !inst.is(Flags::NON_SEMANTIC);
         inst.is(Flags::GLOBAL)
-            || (function.id..id).contains(&arg) && inst.op != Op::Label && !inst.is(Flags::DEBUG)
+            || (function.id..id).contains(&arg)
+                && inst.op != Op::Label
+                && !inst.is(Flags::DEBUG)
+                && !has_no_value
     };
     // Inlining could move the note in front of these.
     let is_late =

@@ -18,6 +18,14 @@ pub fn mark_function(module: &mut Module, function: Id) {
     }
 }
 
+/// A variable is as volatile as its most volatile member, so it is not turned into values.
+pub fn mark_local_variable(module: &mut Module, variable: Id) {
+    let inherited = module[module.pointee(variable)].flags & (Flags::VOLATILE | Flags::UNMODELLED);
+    if !inherited.is_empty() {
+        module[variable].flags |= inherited | Flags::PINNED;
+    }
+}
+
 /// Looks at the instructions of one function.
 pub struct Marker {
     function: Id,

@@ -8,7 +8,7 @@
 
 use spirv::{Op, StorageClass};
 
-use crate::analysis::{CallGraph, has_only_hints, root_of};
+use crate::analysis::{CallGraph, Facts, has_only_hints, root_of};
 use crate::ir::{Flags, Function, Id, IdMap, Ids, Inst, Module, Node, Shape};
 
 /// An array that is indexed dynamically would have to be copied back into memory.
@@ -29,7 +29,7 @@ pub enum Passing {
 }
 
 /// Takes by value each pointer that the function only loads from. No two arguments of a call may overlap.
-pub fn take_values(module: &mut Module, function: &mut Function) -> Vec<Passing> {
+pub fn take_values(module: &mut Module, function: &mut Function, facts: &Facts) -> Vec<Passing> {
     if module[function.id].is(Flags::PINNED) {
         return vec![Passing::AsBefore; function.params.len()];
     }
@@ -47,7 +47,8 @@ pub fn take_values(module: &mut Module, function: &mut Function) -> Vec<Passing>
         let Some((StorageClass::Function, ty)) = module.pointer(*param) else { return Passing::AsBefore };
         let is_simple =
             module[ty].is(Flags::PLAIN) && !module[ty].is(Flags::HAS_ADDRESS) && is_cheap_to_copy(module, ty);
-        if is_disturbed[*param] || module[*param].is(Flags::PINNED) || !is_simple {
+        let is_tied = module[*param].is(Flags::PINNED) || facts.access(module, *param).is_volatile;
+        if is_disturbed[*param] || is_tied || !is_simple {
             return Passing::AsBefore;
         }
         let precision = module[*param].flags & Flags::RELAXED_PRECISION;

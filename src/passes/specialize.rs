@@ -209,7 +209,12 @@ fn check_sizes(module: &Module) -> Result<()> {
     let mut sizes = lengths
         .chain(local_sizes.flat_map(|&mode| &module.args(mode)[1..]))
         .filter(|&&size| module[size].op == Op::Constant);
-    if sizes.any(|&size| module.constant_index(size).is_none_or(|size| size == 0)) {
+    let is_below_one = |&size: &Id| {
+        module.numeric_of(size).zip(module.scalar_bits(size)).is_none_or(|((scalar, _), bits)| {
+            bits == 0 || scalar.number == Number::Signed && bits & scalar.sign_bit() != 0
+        })
+    };
+    if sizes.any(is_below_one) {
         return Err(Error::invalid_option("with these values, an array or the workgroup has a size below 1"));
     }
     Ok(())

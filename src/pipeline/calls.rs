@@ -97,7 +97,7 @@ impl Pipeline<'_> {
         let may_narrow = self.context.runs(Pass::DeadParameters) && !calls.is_root;
         let mut passing = vec![Passing::AsBefore; function.params.len()];
         if may_narrow && !calls.may_share_arguments {
-            passing = parameters::take_values(&mut self.program.module, function);
+            passing = parameters::take_values(&mut self.program.module, function, &self.context.facts);
         }
         if !std::mem::replace(&mut self.is_settled[position], true) || passing.contains(&Passing::ByValue) {
             self.optimize_function(position)?;

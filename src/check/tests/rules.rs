@@ -88,7 +88,7 @@ const CALLEE: &str = "@globals %takesLocal = OpTypeFunction %void %local
     %inside = OpLabel; OpReturn; OpFunctionEnd";
 
 cases! {
-    built: Encoding BoundLimit Nesting;
+    built: Indices Encoding BoundLimit Nesting;
     bound Bound: ["@code %a = OpFNegate %float %real; <%a|%b> = OpFNegate %float %real"]
     layout Layout:
         ["@notes <OpDecorate %main RelaxedPrecision;|> OpName %main \"main\""]
@@ -205,6 +205,8 @@ cases! {
         ["@code %a = OpVariable <%kept|%local> Function", TEXTURE, "OpStore %a <%image|%real>
         @globals %kept = OpTypePointer Function %Image"]
     logical_pointer LogicalPointer:
+        ["@head OpCapability VariablePointersStorageBuffer", BUFFER, TYPED,
+        "%none = OpUndef %toWord; %a = OpCopyObject %toWord %none; OpStore <%none|%a> %one"]
         ["@globals %nothing = OpConstantNull <%local|%float>"]
         ["@head <|OpCapability VariablePointersStorageBuffer>", BUFFER, TYPED, "%a = OpSelect %toWord %yes %word %word"]
         [CALLEE, "@code %a = OpVariable %local Function; %b = OpVariable %localArray Function
@@ -302,4 +304,17 @@ fn nesting() {
     let has_fault =
         |depth| faults_of(&growth::build("nesting", depth)).iter().any(|it| it.rule == Rule::Nesting);
     assert!(has_fault(1024) && !has_fault(1023));
+}
+
+#[test]
+fn indices() {
+    let reaching = |depth: usize| {
+        let types = (1..=depth).map(|it| format!("%t{it} = OpTypeArray %t{} %one;", it - 1));
+        let (types, path) = (types.collect::<String>(), " 0".repeat(depth));
+        assemble(&format!(
+            "@globals %t0 = OpTypeStruct %float; {types} %whole = OpUndef %t{depth}
+            @code %a = OpCompositeExtract %t0 %whole{path}"
+        ))
+    };
+    judge(Rule::Indices, [256, 255].map(reaching), "an extract has one index too many");
 }

@@ -10,7 +10,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Construct, Id, IdMap, Ids, Kind, Location, Module, Node, Region};
+use crate::ir::{Construct, Flags, Id, IdMap, Ids, Kind, Location, Module, Node, Region};
 
 #[derive(Default)]
 pub struct Barriers {
@@ -18,6 +18,14 @@ pub struct Barriers {
     pub heads: FxHashSet<Id>,
     /// For a label, how many words of phis the relay would add for each of its parameters.
     pub words_per_param: FxHashMap<Id, usize>,
+}
+
+impl Barriers {
+    /// Whether the relay would have to pass an undefined handle, which SPIR-V does not have.
+    pub fn relays_handles(&self, module: &Module) -> bool {
+        let mut params = self.words_per_param.keys().flat_map(|&label| module.args(label));
+        params.any(|&param| module[module[param].ty].is(Flags::HANDLE))
+    }
 }
 
 pub fn find_barriers(module: &Module, body: &Region) -> Barriers {

@@ -17,7 +17,7 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> b
     let barriers = exits::find_barriers(module, &function.body);
     if !barriers.heads.is_empty() {
         phis::spare_the_relay(module, function, context, &barriers);
-        if !spill::run(module, function, &barriers.heads) {
+        if barriers.relays_handles(module) || !spill::run(module, function, &barriers.heads) {
             return false;
         }
         exits::relay(module, &mut function.body);

@@ -7,7 +7,7 @@
 //! A computed index that is negative is undefined behaviour only where it is reached, but a constant
 //! one makes the whole module invalid. The same holds for several other operands.
 
-use spirv::{Decoration, ExecutionMode, Op, StorageClass};
+use spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
 
 use crate::analysis::root_of;
 use crate::ir::{Flags, Id, Inst, Module, Node, Region};
@@ -15,7 +15,17 @@ use crate::ir::{Flags, Id, Inst, Module, Node, Region};
 /// For the instructions that stand directly in `region`.
 pub fn hide_illegal_constants(module: &mut Module, region: &mut Region) {
     let mut copies = Vec::new();
+    let has_variable_pointers = [Capability::VariablePointers, Capability::VariablePointersStorageBuffer]
+        .into_iter()
+        .any(|capability| module.has_capability(capability));
     for (position, id) in region.nodes.iter().enumerate().filter_map(|(at, node)| Some((at, node.inst()?))) {
+        if has_variable_pointers {
+            for at in 0..module.args(id).len() {
+                if follows_undefined_pointer(module, id, at) {
+                    copies.push((position, hide(module, id, at)));
+                }
+            }
+        }
         if module[id].op == Op::Store || module[id].op == Op::CopyMemory {
             allow_writing(module, module.arg(id, 0));
         } else if may_refuse_constants(module, id) {
@@ -70,6 +80,15 @@ fn insert(region: &mut Region, copies: Vec<(usize, Id)>) {
         region.nodes.push(node);
     }
     region.nodes.extend(copies.map(|it| Node::Inst(it.1)));
+}
+
+/// An `OpUndef` is none of the instructions that may give a logical pointer to be accessed.
+fn follows_undefined_pointer(module: &Module, id: Id, position: usize) -> bool {
+    let operand = module.arg(id, position);
+    module.is_undef(operand)
+        && module.storage_class(operand).is_some_and(|class| class != StorageClass::PhysicalStorageBuffer)
+        && !matches!(module[id].op, Op::CopyObject | Op::Select)
+        && !module[id].is(Flags::STRIPPABLE)
 }
 
 #[inline]

@@ -375,6 +375,9 @@ impl Surveyor<'_> {
         let module = self.module;
         let mut path = Ids::from_slice(self.survey.path(base));
         path.extend_from_slice(indices);
+        if path.len() > crate::binary::MAX_INDICES {
+            return self.escape_all(&[module.arg(id, 0)]);
+        }
         let (path_start, path_length) = (self.survey.paths.len() as u32, path.len() as u32);
         self.survey.paths.extend_from_slice(&path);
         self.survey.pointers[id] = Pointer { path_start, path_length, ..base };

@@ -12,6 +12,7 @@ mod vector;
 use spirv::Op;
 
 use super::Context;
+use crate::binary::MAX_INDICES;
 use crate::ir::{Flags, Id, Ids, Inst, Module, Number};
 use crate::options::Pass;
 
@@ -74,8 +75,9 @@ impl Rules<'_> {
     /// Changes the instruction into one that computes the same from other operands.
     fn turn_into(&mut self, op: Op, args: &[Id], literals: &[u32]) -> Outcome {
         let is_unchanged = self.module[self.id].op == op && self.module.has_operands(self.id, args, literals);
+        let is_too_long = op != Op::CompositeConstruct && literals.len().max(args.len() - 1) > MAX_INDICES;
         // A fast-math mode is about this opcode and these operands, and dropping it would bring in the default.
-        if is_unchanged || self.module[self.id].is(Flags::FAST_MATH_MODE) {
+        if is_unchanged || is_too_long || self.module[self.id].is(Flags::FAST_MATH_MODE) {
             return None;
         }
         let inst = &mut self.module[self.id];
