@@ -13,7 +13,6 @@
 //! of threads may optimize at once. Build without default features to leave out the command line.
 
 mod analysis;
-mod analyze;
 mod binary;
 mod check;
 #[cfg(feature = "cli")]
@@ -30,11 +29,12 @@ mod passes;
 mod pipeline;
 mod prepared;
 mod remark;
+mod report;
+mod rules;
 mod specialization;
 #[cfg(feature = "verify")]
 mod verify;
 
-pub use analyze::{Analysis, AnalysisOptions, Cause, Finding, Lint, LintKind, analyze, draw_divergence};
 pub use binary::words_from_bytes;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -45,6 +45,7 @@ pub use options::{Assumption, Goal, Options, Pass, UnknownName};
 pub use output::Output;
 pub use prepared::Prepared;
 pub use remark::{Position, Remark};
+pub use report::{Analysis, AnalysisOptions, Cause, Finding, Lint, LintKind, analyze, draw_divergence};
 pub use specialization::Specialization;
 
 /// Optimizes a SPIR-V module.
@@ -63,7 +64,7 @@ pub use specialization::Specialization;
 /// - [`Error::Internal`] for a fault in wavewise itself.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
     let outcome = guarded(words, |words| {
-        let pipeline = pipeline::run(words, options)?;
+        let pipeline = pipeline::run(words, options, None)?;
         Ok(checked(words, options, || pipeline.emit(words.len())))
     });
     match outcome {
@@ -79,7 +80,7 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
 ///
 /// As for [`optimize`], except that nothing is passed through.
 pub fn print_ir(words: &[u32], options: &Options) -> Result<String, Error> {
-    guarded(words, |words| Ok(ir::print(&pipeline::run(words, options)?.program)))
+    guarded(words, |words| Ok(ir::print(&pipeline::run(words, options, None)?.program)))
 }
 
 #[cfg(feature = "verify")]

@@ -8,7 +8,11 @@ use libtest_mimic::{Arguments, Trial};
 use regex::Regex;
 use wavewise::Pass;
 use wavewise_testkit::source::{self, Source};
-use wavewise_testkit::tools;
+use wavewise_testkit::{reflection, tools};
+
+/// How the flags start that ask for a change which reflection can see.
+const CHANGING_FLAGS: [&str; 5] =
+    ["--strip-", "--trim-interface", "--specialize", "--set-default", "--freeze"];
 
 fn main() -> Result<()> {
     let sources = source::find("tests/files")?;
@@ -30,34 +34,49 @@ fn coverage(pass: Pass, sources: &[Source]) -> Trial {
 fn run(source: &Source) -> Result<()> {
     let input = source.compile()?;
     tools::validate(&input, source.env()).context("the input is invalid")?;
-    let mut listing = optimize(source, &input, &[])?;
+    let Optimized { words, mut listing, passes } = optimize(source, &input, &source.words("flags"))?;
     listing.extend(analyze(source, &input)?);
     check(source, &listing).with_context(|| format!("{}\n", listing.join("\n")))?;
+    let with_flags = |more: &[&str]| optimize(source, &input, &[&source.words("flags"), more].concat());
     for pass in source.words("fires") {
-        let without = optimize(source, &input, &["--disable", pass])?;
+        let without = with_flags(&["--disable", pass])?.listing;
         ensure!(check(source, &without).is_err(), "the checks hold without `{pass}` too");
     }
-    optimize(source, &input, &["-Os", "--strip-debug", "--trim-interface"])
-        .context("in the smallest build")?;
-    Ok(())
+    for pass in source.words("declines") {
+        let has_acted = passes.get(pass).is_some() || with_flags(&["--disable", pass])?.words != words;
+        ensure!(!has_acted, "`{pass}` has acted:\n{}", listing.join("\n"));
+    }
+    with_flags(&["-Os", "--strip-debug", "--trim-interface"]).context("in the smallest build")?;
+    let asks_for_change =
+        source.words("flags").iter().any(|flag| CHANGING_FLAGS.iter().any(|it| flag.starts_with(it)));
+    reflection::compare(&input, &if asks_for_change { optimize(source, &input, &[])?.words } else { words })
 }
 
-/// The valid output's instructions, each after the constructs around it: `loop if | OpStore ...`.
-/// What `--remarks` says follows, each line after `> `.
-fn optimize(source: &Source, input: &[u32], more_flags: &[&str]) -> Result<Vec<String>> {
+struct Optimized {
+    words: Vec<u32>,
+    /// The instructions, each after the constructs around it: `loop if | OpStore ...`.
+    /// What `--remarks` says follows, each line after `> `.
+    listing: Vec<String>,
+    /// How often each pass applied.
+    passes: serde_json::Value,
+}
+
+/// Fails unless the output is valid.
+fn optimize(source: &Source, input: &[u32], flags: &[&str]) -> Result<Optimized> {
+    let report = tempfile::NamedTempFile::new()?.into_temp_path();
     let file = tempfile::NamedTempFile::new()?.into_temp_path();
     tools::write_words(&file, input)?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavewise"));
-    command
-        .args(["--check-ir", "--no-pass-through", "--remarks"])
-        .args(source.words("flags"))
-        .args(more_flags);
+    command.args(["--check-ir", "--no-pass-through", "--remarks", "--report"]).arg(&report).args(flags);
     let done = command.arg(&file).arg("-o").arg(&file).output()?;
     ensure!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
     let output = tools::read_words(&file)?;
     let listing = with_nesting(&tools::disassemble(&output)?);
     tools::validate(&output, source.env()).with_context(|| listing.join("\n"))?;
-    Ok(listing.into_iter().chain(quote(&done.stderr)).collect())
+    let mut report: serde_json::Value = serde_json::from_slice(&std::fs::read(&report)?)?;
+    let passes = report["modules"][0]["passes"].take();
+    ensure!(passes.is_object(), "the report counts no passes");
+    Ok(Optimized { words: output, listing: listing.into_iter().chain(quote(&done.stderr)).collect(), passes })
 }
 
 fn quote(said: &[u8]) -> Vec<String> {

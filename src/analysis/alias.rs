@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 use spirv::{Decoration, ExecutionModel, Op, StorageClass};
 
 use crate::ir::known::{Steadiness, Storage};
-use crate::ir::{Extent, Flags, Id, IdMap, Memory, Module, Shape};
+use crate::ir::{Extent, Flags, Id, IdMap, Memory, Module, Shape, Type};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Access {
     /// The pointer that this one is an access chain into: a variable, if that is known.
     pub root: Id,
@@ -22,6 +22,19 @@ pub struct Access {
     is_exclusive: bool,
 }
 
+impl Default for Access {
+    /// For a variable that the analysis has not seen.
+    fn default() -> Self {
+        Self {
+            root: Id::NONE,
+            memory: Memory::all(),
+            is_volatile: true,
+            is_read_only: false,
+            is_exclusive: false,
+        }
+    }
+}
+
 pub struct Aliasing {
     globals: IdMap<Access>,
     /// Where a pointer of unknown origin may reach something volatile.
@@ -31,7 +44,7 @@ pub struct Aliasing {
 #[inline(always)]
 pub fn root_of(module: &Module, pointer: Id) -> Id {
     let mut pointer = module.resolve(pointer);
-    while module[pointer].is_access_chain() || module[pointer].op == Op::CopyObject {
+    while module[pointer].is_access_chain() || module[pointer].op() == Op::CopyObject {
         pointer = module.resolve(module.arg(pointer, 0));
     }
     pointer
@@ -48,7 +61,7 @@ impl Aliasing {
                 matches!(module.storage_class(id), Some(StorageClass::Function | StorageClass::Private));
             aliasing.volatile |= if is_local { Memory::all() } else { Memory::SHARED };
         }
-        for &id in module.globals.iter().filter(|&&id| module[id].op == Op::Variable) {
+        for &id in module.globals.iter().filter(|&&id| module[id].op() == Op::Variable) {
             aliasing.globals[id] = global_access(module, id);
         }
         aliasing
@@ -64,7 +77,7 @@ impl Aliasing {
     #[inline(always)]
     fn root_access(&self, module: &Module, root: Id) -> Access {
         let inst = &module[root];
-        match inst.op {
+        match inst.op() {
             Op::Variable if inst.is(Flags::GLOBAL) => self.globals[root],
             Op::Variable => {
                 let is_volatile = inst.is(Flags::VOLATILE);
@@ -94,8 +107,8 @@ impl Aliasing {
             return false;
         }
         let root =
-            if module[image].op == Op::Load { root_of(module, module.arg(image, 0)) } else { Id::NONE };
-        let is_traced = module[root].op == Op::Variable
+            if module[image].op() == Op::Load { root_of(module, module.arg(image, 0)) } else { Id::NONE };
+        let is_traced = module[root].op() == Op::Variable
             && module.storage_class(root).map(Storage::of) == Some(Storage::Descriptors);
         !is_traced
             || (module[root].flags | module[image].flags).contains(Flags::VOLATILE)
@@ -104,7 +117,7 @@ impl Aliasing {
 
     pub fn may_overlap(&self, module: &Module, a: Id, b: Id) -> bool {
         let (first, second) = (self.access(module, a), self.access(module, b));
-        if first.root != second.root {
+        if first.root != second.root || !first.root.is_some() {
             return first.memory.intersects(second.memory) && !(first.is_exclusive && second.is_exclusive);
         }
         let (a, b) = (path_of(module, a), path_of(module, b));
@@ -126,7 +139,7 @@ impl Aliasing {
 #[cold]
 fn has_volatile_link(module: &Module, pointer: Id) -> bool {
     let mut pointer = module.resolve(pointer);
-    while module[pointer].is_access_chain() || module[pointer].op == Op::CopyObject {
+    while module[pointer].is_access_chain() || module[pointer].op() == Op::CopyObject {
         if module[pointer].is(Flags::VOLATILE) {
             return true;
         }
@@ -138,7 +151,7 @@ fn has_volatile_link(module: &Module, pointer: Id) -> bool {
 /// The indices from the root to the pointer.
 fn path_of(module: &Module, mut pointer: Id) -> SmallVec<[Id; 8]> {
     let mut path = SmallVec::new();
-    while module[pointer].is_access_chain() || module[pointer].op == Op::CopyObject {
+    while module[pointer].is_access_chain() || module[pointer].op() == Op::CopyObject {
         path.insert_from_slice(0, &module.args(pointer)[1..]);
         pointer = module.resolve(module.arg(pointer, 0));
     }
@@ -152,7 +165,7 @@ fn one_of(range: Memory, ordinal: u32) -> Memory {
 }
 
 fn global_access(module: &Module, root: Id) -> Access {
-    let (class, pointee) = module.pointer(root).unwrap_or((StorageClass::Generic, Id::NONE));
+    let (class, pointee) = module.pointer(root).unwrap_or((StorageClass::Generic, Type::NONE));
     let block = module.without_arrays(pointee);
     let on_members = |decoration| {
         module
@@ -162,7 +175,7 @@ fn global_access(module: &Module, root: Id) -> Access {
     };
     let has = |decoration| {
         module.is_decorated(root, decoration)
-            || module[block].op == Op::TypeStruct && on_members(decoration) == module.args(block).len()
+            || module[block].op() == Op::TypeStruct && on_members(decoration) == module.args(block).len()
     };
     let is_aliased = module.is_decorated(root, Decoration::Aliased);
     let (storage, flags) = (Storage::of(class), module[root].flags | module[pointee].flags);

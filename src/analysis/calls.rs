@@ -112,14 +112,14 @@ impl CallGraph {
     fn find_callees(&mut self, program: &Program, function: usize, others: &mut Vec<Mention>) {
         let module = &program.module;
         let mut users = Vec::new();
-        program.functions[function].body.for_each_inst(&mut |id| {
+        program.functions[function].body().for_each_inst(&mut |id| {
             if module[id].may_name_function() {
                 users.push(id);
             }
         });
         for id in users {
             let mut args = module.args(id);
-            if module[id].op == Op::FunctionCall {
+            if module[id].op() == Op::FunctionCall {
                 let callee = self.position(args[0]);
                 args = &args[1..];
                 self.functions[callee].may_share_arguments |= may_share(module, args);
@@ -131,7 +131,7 @@ impl CallGraph {
 
     fn find_mentions(&self, module: &Module, user: Id, args: &[Id], others: &mut Vec<Mention>) {
         let functions =
-            args.iter().filter(|&&arg| module[arg].op == Op::Function && !module[user].is(Flags::DEBUG));
+            args.iter().filter(|&&arg| module[arg].op() == Op::Function && !module[user].is(Flags::DEBUG));
         others.extend(functions.map(|&it| (self.position(it), !module[user].is(Flags::NON_SEMANTIC))));
     }
 }
@@ -140,9 +140,9 @@ fn may_share(module: &Module, arguments: &[Id]) -> bool {
     let pointers = arguments.iter().filter(|&&it| module.storage_class(it) == Some(StorageClass::Function));
     let roots: Ids = pointers.map(|&pointer| root_of(module, pointer)).collect();
     let may_overlap =
-        |a: Id, b: Id| a == b || [a, b].iter().all(|&it| module[it].op == Op::FunctionParameter);
+        |a: Id, b: Id| a == b || [a, b].iter().all(|&it| module[it].op() == Op::FunctionParameter);
     roots.iter().enumerate().any(|(position, &root)| {
-        !matches!(module[root].op, Op::Variable | Op::FunctionParameter)
+        !matches!(module[root].op(), Op::Variable | Op::FunctionParameter)
             || module[root].is(Flags::PINNED)
             || roots[..position].iter().any(|&earlier| may_overlap(earlier, root))
     })

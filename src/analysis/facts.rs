@@ -1,12 +1,13 @@
-//! The effects of one instruction: its row of the effects table, refined by its operands.
+//! The effects of one instruction: its row of the opcode table, refined by its operands.
 
 use rustc_hash::FxHashMap;
-use spirv::{Capability, ExecutionModel, Op, StorageClass};
+use spirv::{Capability, Decoration, ExecutionModel, Op, StorageClass};
 
 use super::alias::{Access, Aliasing};
-use crate::ir::known::{Mode, PLAIN_ACCESS, PLAIN_IMAGE_OPERANDS, has_image_operands};
+use crate::ir::known::{Mode, PLAIN_IMAGE_OPERANDS, allows_rearranging};
 use crate::ir::{
-    Construct, Effects, Flags, Function, Id, Kind, Lanes, Memory, Module, Node, Region, Shape, Traits,
+    Construct, Effects, Flags, Function, Id, Kind, Lanes, Marks, Memory, Module, Node, Precision, Region,
+    Shape, Traits,
 };
 
 /// What is known about a whole module. A mode of any entry point counts for all its functions.
@@ -56,7 +57,7 @@ impl Facts {
 
     #[inline(always)]
     pub fn effects(&self, module: &Module, id: Id) -> Effects {
-        let (inst, row) = (&module[id], Effects::of(&module[id]));
+        let (inst, row) = (&module[id], module[id].effects());
         let is_as_tabled = inst.is_access_chain() || row.has(Traits::SPECULATE) && module.is_plain(id);
         if is_as_tabled && !inst.is(Flags::PINNED) { row } else { self.refine(module, id, row) }
     }
@@ -64,7 +65,7 @@ impl Facts {
     /// Cheaper than [`Self::effects`], for loads above all.
     #[inline]
     pub fn writes(&self, module: &Module, id: Id) -> Memory {
-        if Effects::of(&module[id]).writes.is_empty() && !module[id].is(Flags::UNMODELLED) {
+        if module[id].effects().writes.is_empty() && !module[id].is(Flags::UNMODELLED) {
             Memory::empty()
         } else {
             self.effects(module, id).writes
@@ -73,11 +74,11 @@ impl Facts {
 
     fn refine(&self, module: &Module, id: Id, mut effects: Effects) -> Effects {
         let inst = &module[id];
-        match inst.op {
-            _ if inst.is(Flags::UNMODELLED) && !inst.is(Flags::DEBUG) => return Effects::WORST,
+        match inst.op() {
+            _ if inst.is(Flags::UNMODELLED) => return Effects::WORST,
             Op::Load | Op::Store => effects = self.memory_effects(module, id, effects),
             Op::FunctionCall => effects = self.call_effects(module, id),
-            op if has_image_operands(op) && self.reads_volatile_texel(module, id) => {
+            _ if module.opcode(id).is(Marks::IMAGE_OPERANDS) && self.reads_volatile_texel(module, id) => {
                 effects.traits = Traits::empty()
             }
             Op::ImageGather | Op::ImageSparseGather if self.gathers_use_derivatives => {
@@ -86,9 +87,6 @@ impl Facts {
                     lanes: Lanes::Derivative,
                     ..effects
                 };
-            }
-            _ if inst.is(Flags::DEBUG) => {
-                return Effects { traits: Traits::DELETE | Traits::UNOBSERVED, ..Effects::GUARDED };
             }
             _ => {}
         }
@@ -106,9 +104,9 @@ impl Facts {
     #[inline]
     fn memory_effects(&self, module: &Module, id: Id, row: Effects) -> Effects {
         let access = self.access(module, module.arg(id, 0));
-        let is_ordinary = !access.is_volatile && has_only_hints(module, id);
+        let is_ordinary = !access.is_volatile && module.has_only_hints(id);
         let traits = if is_ordinary { row.traits } else { Traits::empty() };
-        let (reads, writes) = match module[id].op {
+        let (reads, writes) = match module[id].op() {
             Op::Load => (access.memory, Memory::empty()),
             // The module breaks its own promise that this is read-only.
             _ if access.memory.is_empty() => (Memory::empty(), Memory::SHARED),
@@ -120,7 +118,7 @@ impl Facts {
     fn reads_volatile_texel(&self, module: &Module, id: Id) -> bool {
         module.literals(id).first().is_some_and(|mask| mask & !PLAIN_IMAGE_OPERANDS.bits() != 0)
             || self.reads_tiles
-            || matches!(module[id].op, Op::ImageRead | Op::ImageSparseRead)
+            || matches!(module[id].op(), Op::ImageRead | Op::ImageSparseRead)
                 && self.aliasing.is_volatile_image(module, module.resolve(module.arg(id, 0)))
     }
 
@@ -146,10 +144,9 @@ impl Facts {
             return;
         }
         let mut summary = Effects::GUARDED;
-        function.body.for_each_inst(&mut |id| {
+        function.body().for_each_inst(&mut |id| {
             let effects = self.effects(module, id);
-            let is_internal = module[id].is(Flags::DEBUG)
-                || module[id].op == Op::Variable && !module[id].is(Flags::UNMODELLED)
+            let is_internal = module[id].op() == Op::Variable && !module[id].is(Flags::UNMODELLED)
                 || effects.has(Traits::ONLY_WRITES) && Memory::FUNCTION.contains(effects.writes);
             if !is_internal {
                 summary = summary.and(effects);
@@ -177,6 +174,7 @@ impl Facts {
         let nodes = construct.regions.iter().flat_map(|region: &Region| &region.nodes);
         let writes = nodes.fold(Memory::empty(), |writes, node| match node {
             Node::Inst(id) => writes | self.writes(module, *id),
+            Node::Debug(_) => writes,
             Node::Construct(inner) => writes | self.loop_writes(module, inner, known),
         });
         if construct.kind == Kind::Loop {
@@ -185,13 +183,27 @@ impl Facts {
         writes
     }
 
+    /// Which float results may be folded. How the input was written must not decide how a precise or
+    /// invariant one is rounded.
+    pub fn precision(&self, module: &Module, id: Id) -> Precision {
+        let is_precise_by_mode = if module[id].is(Flags::FAST_MATH_MODE) {
+            !module.decoration_value(id, Decoration::FPFastMathMode).is_some_and(allows_rearranging)
+        } else {
+            module.numeric_of(id).is_some_and(|(scalar, _)| module.demands.precise_widths & scalar.width != 0)
+        };
+        let is_strict = is_precise_by_mode
+            || module[id].is(Flags::NO_CONTRACTION | Flags::INVARIANT)
+            || self.rounds_toward_zero;
+        if is_strict { Precision::Exact } else { Precision::Rounded }
+    }
+
     /// Whether the instruction may run on paths where it did not, with whatever operands it gets there.
     pub fn may_speculate(&self, module: &Module, id: Id) -> bool {
         let effects = self.effects(module, id);
         if !effects.has(Traits::MERGE) || module[id].is(Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP) {
             return false;
         }
-        match module[id].op {
+        match module[id].op() {
             Op::AccessChain | Op::InBoundsAccessChain => is_in_bounds(module, id),
             // Buffers may be unbound or too short, and shared memory may race.
             Op::Load => {
@@ -204,7 +216,7 @@ impl Facts {
                 };
                 is_always_there && is_in_bounds(module, pointer)
             }
-            Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => {
+            _ if module.opcode(id).is(Marks::DIVIDES) => {
                 let divisor = module.arg(id, 1);
                 let (components, numeric) = (module.components(divisor), module.numeric_of(divisor));
                 components
@@ -217,33 +229,14 @@ impl Facts {
     }
 }
 
-/// The index with which an access chain picks one of an array of descriptors.
-pub fn descriptor_index(module: &Module, id: Id) -> Option<Id> {
-    use StorageClass::*;
-    let (true, &[base, index, ..]) = (module[id].is_access_chain(), module.args(id)) else { return None };
-    let (class, pointee) = module.pointer(base).filter(|_| module[base].is_variable())?;
-    (matches!(class, UniformConstant | Uniform | StorageBuffer)
-        && matches!(module.shape(pointee), Shape::Array { .. }))
-    .then_some(index)
-}
-
-/// Whether a load or store has no memory operand that orders it.
-pub fn has_only_hints(module: &Module, id: Id) -> bool {
-    module.literals(id).first().is_none_or(|mask| mask & !PLAIN_ACCESS.bits() == 0)
-}
-
 /// Whether a pointer or handle can be made again from its operands, wherever it is needed.
 pub fn can_be_rebuilt(module: &Module, id: Id) -> bool {
-    let inst = &module[id];
-    inst.chain_layout().is_some()
-        || inst.op == Op::ImageTexelPointer
-        || module.is_rebuilt_handle(id)
-        || module.loads_descriptor(id)
+    module.opcode(id).is(Marks::ADDRESSES) || module.is_rebuilt_handle(id) || module.loads_descriptor(id)
 }
 
 pub fn is_in_bounds(module: &Module, pointer: Id) -> bool {
     if !module[pointer].is_access_chain() {
-        return module[pointer].op == Op::Variable;
+        return module[pointer].op() == Op::Variable;
     }
     let (base, indices) = (module.arg(pointer, 0), &module.args(pointer)[1..]);
     let member = |ty, &index: &Id| module.member_type(ty, module.constant_index(index)?);

@@ -8,7 +8,7 @@
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::{CallGraph, root_of};
-use crate::ir::{Effects, Flags, Function, Id, IdLists, IdMap, Module, Program};
+use crate::ir::{Flags, Function, Id, IdLists, IdMap, Module, Program};
 
 pub fn mark_invariant(program: &mut Program, graph: &CallGraph) {
     let module = &program.module;
@@ -19,7 +19,7 @@ pub fn mark_invariant(program: &mut Program, graph: &CallGraph) {
     }
     let mut feeds = IdLists::new(module.extent());
     for function in graph.callees_first.iter().map(|&position| &program.functions[position]) {
-        function.body.for_each_inst(&mut |id| match module[id].op {
+        function.body().for_each_inst(&mut |id| match module[id].op() {
             Op::BranchConditional | Op::Switch => work.push(id),
             Op::FunctionCall => {
                 link_call(module, &mut feeds, id, &program.functions[graph.position(module.arg(id, 0))])
@@ -41,7 +41,7 @@ pub fn mark_invariant(program: &mut Program, graph: &CallGraph) {
 }
 
 fn is_invariant_output(module: &Module, id: Id) -> bool {
-    let is_marked = |target| {
+    let is_marked = |target: Id| {
         module.annotations(target).any(|note| {
             note.parameters_of(Decoration::Invariant).is_some()
                 || note.parameters_of(Decoration::BuiltIn) == Some(&[BuiltIn::Position as u32])
@@ -49,17 +49,17 @@ fn is_invariant_output(module: &Module, id: Id) -> bool {
     };
     module[id].is_variable()
         && module.storage_class(id) == Some(StorageClass::Output)
-        && (is_marked(id) || is_marked(module.without_arrays(module.pointee(id))))
+        && (is_marked(id) || is_marked(module.without_arrays(module.pointee(id)).0))
 }
 
 /// Records the ways, other than through operands, in which `id` makes one value feed another.
 fn link(module: &Module, feeds: &mut IdLists, id: Id, function: &Function) {
-    match (module[id].op, module.args(id)) {
+    match (module[id].op(), module.args(id)) {
         (Op::Branch, &[label, ref values @ ..]) => {
             module.args(label).iter().zip(values).for_each(|(&param, &value)| feeds.push(param, value));
         }
         (Op::ReturnValue, &[value]) => feeds.push(function.id, value),
-        (_, args) if !Effects::of(&module[id]).writes.is_empty() && !module[id].is(Flags::DEBUG) => {
+        (_, args) if !module[id].effects().writes.is_empty() => {
             for &pointer in args.iter().filter(|&&arg| module.is_pointer(arg)) {
                 feeds.push(root_of(module, pointer), id);
             }

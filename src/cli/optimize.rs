@@ -1,5 +1,6 @@
 //! Runs the optimizer over files and folders.
 
+use std::cell::RefCell;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -12,6 +13,8 @@ use super::record::{Record, Size, Status};
 use super::report::{Advised, Report};
 use super::tuning::Tuning;
 use super::{cache, collisions, files, json, spirv_opt, threads, wrong_usage};
+use crate::guard::guarded;
+use crate::pipeline::{self, Step, Watch};
 use crate::{Options, Output, Pass, binary};
 
 #[derive(clap::Args)]
@@ -21,7 +24,7 @@ pub struct Args {
     inputs: Vec<PathBuf>,
 
     /// A file, `-` for standard output, or a folder; it may be the input
-    #[arg(short, long, value_name = "OUTPUT", required_unless_present_any = ["list_passes", "print_ir"])]
+    #[arg(short, long, value_name = "OUTPUT", required_unless_present_any = ["list_passes", "print_ir", "print_after"])]
     output: Option<PathBuf>,
 
     /// Use this many threads [default: all cores]
@@ -35,6 +38,10 @@ pub struct Args {
     /// Print the optimized IR to standard output; -o is then optional
     #[arg(long)]
     print_ir: bool,
+
+    /// Print the IR each time that this pass has run, or after `all`; repeat it for more
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = Step::choices(), hide_possible_values = true)]
+    print_after: Vec<String>,
 
     /// Reuse outputs from this folder, and add to it; it may be shared
     #[arg(long, value_name = "DIR")]
@@ -77,8 +84,11 @@ pub fn run(args: &Args) -> ExitCode {
         return files::print(&lines).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     let plan = jobs::plan(&args.inputs, args.output.as_deref()).unwrap_or_else(|error| wrong_usage(error));
-    if args.print_ir && plan.jobs.iter().any(|job| job.output == Some(Stream::Standard)) {
-        wrong_usage("--print-ir and `-o -` cannot both use standard output");
+    let printing =
+        args.print_ir.then_some("--print-ir").or(args.print_after.first().map(|_| "--print-after"));
+    if let Some(flag) = printing.filter(|_| plan.jobs.iter().any(|job| job.output == Some(Stream::Standard)))
+    {
+        wrong_usage(format_args!("{flag} and `-o -` cannot both use standard output"));
     }
     let report_file = args.report.as_deref().map(Stream::named);
     collisions::check(&plan.jobs, report_file.as_ref()).unwrap_or_else(|error| wrong_usage(error));
@@ -97,7 +107,7 @@ pub fn run(args: &Args) -> ExitCode {
         worker: args.gate.device.worker(),
     };
     // One thread keeps the printed modules in order.
-    let threads = if args.print_ir { Some(NonZeroUsize::MIN) } else { args.jobs };
+    let threads = if printing.is_some() { Some(NonZeroUsize::MIN) } else { args.jobs };
     let records = threads::map(&plan.jobs, threads, start, Optimizer::record);
     let mut done = records.iter().filter(|record| record.status != Status::Failed).peekable();
     for wanted in done.peek().map(|first| first.unmatched.clone()).unwrap_or_default() {
@@ -147,8 +157,26 @@ impl Optimizer<'_> {
         Ok(output)
     }
 
+    /// A run of its own, ahead of the real one, so that the steps before a fault are shown too.
+    fn print_steps(&self, words: &[u32]) -> Result<()> {
+        let printed = RefCell::new(Ok(()));
+        let show = |text: String| {
+            if let Err(error) = files::print(&text) {
+                *printed.borrow_mut() = Err(error);
+            }
+        };
+        let watch = Watch { names: &self.args.print_after, show: &show };
+        // The real run reports any error.
+        _ = guarded(words, |words| pipeline::run(words, self.options, Some(watch)).map(drop));
+        printed.into_inner()
+    }
+
     fn run(&mut self, job: &Job, record: &mut Record) -> Result<()> {
         let words = files::read_words(&job.input)?;
+        if !self.args.print_after.is_empty() {
+            files::print(&format!("; {job}\n"))?;
+            self.print_steps(&words)?;
+        }
         let output = self.optimize(job, &words, record)?;
         if let Some(newest) = self.args.target_env {
             let version = binary::in_native_order(&words[..2])[1];

@@ -1,74 +1,71 @@
-//! The flags that say how to optimize.
+//! Gives clap the flags that say how to optimize. `options` declares them.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use crate::{Assumption, Goal, Options, Pass, Specialization};
+use crate::options::{Action, Flag};
+use crate::{Assumption, Options};
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Optimization")]
-pub struct Tuning {
-    /// Favour speed (the default)
-    #[arg(short = 'O', overrides_with = "size")]
-    speed: bool,
+/// A longer list of choices would fill the help.
+const MAX_CHOICES_SHOWN: usize = 12;
 
-    /// Favour size; -Os says the same
-    #[arg(long, overrides_with = "speed")]
-    size: bool,
+pub struct Tuning(Options);
 
-    /// Remove names, source text, lines and debug information
-    #[arg(long)]
-    strip_debug: bool,
+impl Tuning {
+    pub fn options(&self) -> Options {
+        self.0.clone()
+    }
+}
 
-    /// Remove NonSemantic instructions, debugPrintf included, and HLSL reflection decorations
-    #[arg(long, alias = "strip-reflect")]
-    strip_nonsemantic: bool,
+fn argument(flag: &Flag) -> Arg {
+    let mut long_names = flag.names.iter().filter_map(|name| name.strip_prefix("--"));
+    let short_name = flag.names.iter().find_map(|name| name.strip_prefix('-')?.parse::<char>().ok());
+    let arg =
+        Arg::new(flag.names[0]).short(short_name).long(long_names.next()).aliases(long_names).help(flag.help);
+    let Action::Add { placeholder, choices, apply, .. } = flag.action else {
+        return arg.action(ArgAction::SetTrue);
+    };
+    let (arg, choices) = (arg.action(ArgAction::Append).value_name(placeholder), choices());
+    if choices.is_empty() {
+        return arg
+            .value_parser(move |text: &str| apply(&mut Options::default(), text).map(|()| text.to_owned()));
+    }
+    arg.hide_possible_values(choices.len() > MAX_CHOICES_SHOWN).value_delimiter(',').value_parser(choices)
+}
 
-    /// Bake in a specialization constant, by id or name; repeat it for more
-    #[arg(long, value_name = "ID=VALUE")]
-    specialize: Vec<Specialization>,
+impl clap::Args for Tuning {
+    fn augment_args(command: Command) -> Command {
+        command.next_help_heading("Optimization").args(Flag::ALL.iter().map(argument))
+    }
 
-    /// Change a specialization constant's default, and leave it open
-    #[arg(long, value_name = "ID=VALUE")]
-    set_default: Vec<Specialization>,
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
 
-    /// Bake in every specialization constant
-    #[arg(long)]
-    freeze_spec_const: bool,
+impl clap::FromArgMatches for Tuning {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut tuning = Self(Options::default());
+        tuning.update_from_arg_matches(matches).map(|()| tuning)
+    }
 
-    /// Write zero instead of OpUndef, for drivers that fail on it
-    #[arg(long)]
-    no_undef: bool,
-
-    /// Inline every call, whatever it costs
-    #[arg(long)]
-    inline_all: bool,
-
-    /// Remove unused resources, inputs, specialization constants and block members
-    #[arg(long)]
-    trim_interface: bool,
-
-    /// Regroup float arithmetic, and ignore NaN, infinity and the sign of zero
-    #[arg(long)]
-    fast_math: bool,
-
-    /// Turn discards into demotes where that lets them move earlier; may add a capability
-    #[arg(long)]
-    discard_to_demote: bool,
-
-    #[command(flatten)]
-    hardware: Hardware,
-
-    /// Switch a pass off; repeat it, or separate names with commas
-    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_parser(), hide_possible_values = true)]
-    disable: Vec<Pass>,
-
-    /// Verify the IR after every pass
-    #[arg(long)]
-    check_ir: bool,
-
-    /// Fail on a module that wavewise does not understand, rather than copy it
-    #[arg(long)]
-    no_pass_through: bool,
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        // Of two flags for one option, the later counts.
+        let mut flags: Vec<&Flag> = Flag::ALL.iter().collect();
+        flags.sort_by_key(|flag| matches.index_of(flag.names[0]));
+        for flag in flags {
+            match flag.action {
+                Action::Set { apply, .. } if matches.get_flag(flag.names[0]) => apply(&mut self.0),
+                Action::Set { .. } => {}
+                Action::Add { apply, .. } => {
+                    let mut values = matches.get_many::<String>(flag.names[0]).into_iter().flatten();
+                    let added = values.try_for_each(|text| apply(&mut self.0, text));
+                    added.map_err(|why| clap::Error::raw(clap::error::ErrorKind::InvalidValue, why))?;
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
 #[derive(clap::Args)]
@@ -83,53 +80,23 @@ fn assumption_parser() -> impl TypedValueParser<Value = Assumption> {
         .try_map(|name| name.parse::<Assumption>())
 }
 
-fn pass_parser() -> impl TypedValueParser<Value = Pass> {
-    PossibleValuesParser::new(Pass::ALL.iter().map(|pass| pass.name())).try_map(|name| name.parse::<Pass>())
-}
+#[cfg(test)]
+mod tests {
+    use clap::{Args, FromArgMatches};
 
-impl Tuning {
-    pub fn options(&self) -> Options {
-        Options {
-            goal: if self.size { Goal::Size } else { Goal::Speed },
-            strip_debug: self.strip_debug,
-            trim_interface: self.trim_interface,
-            fast_math: self.fast_math,
-            discard_to_demote: self.discard_to_demote,
-            assumptions: self.hardware.assume.clone(),
-            remarks: false,
-            strip_non_semantic: self.strip_nonsemantic,
-            no_undef: self.no_undef,
-            inline_all: self.inline_all,
-            specializations: self.specialize.clone(),
-            constant_defaults: self.set_default.clone(),
-            freeze_constants: self.freeze_spec_const,
-            pass_through: !self.no_pass_through,
-            check_ir: self.check_ir,
-            disabled: self.disable.clone(),
+    use super::*;
+
+    #[test]
+    fn every_flag_changes_the_options_and_is_written_back() {
+        for flag in Flag::ALL.iter().filter(|flag| flag.names != ["-O"]) {
+            let value = match flag.action {
+                Action::Set { .. } => None,
+                Action::Add { choices, .. } => Some(choices().pop().unwrap_or("a name=1")),
+            };
+            let words = ["wavewise", flag.names[flag.names.len() - 1]].into_iter().chain(value);
+            let matches = Tuning::augment_args(Command::new("wavewise")).get_matches_from(words);
+            let options = Tuning::from_arg_matches(&matches).unwrap().options();
+            assert_eq!(options.to_flags(), [flag.names[0]].into_iter().chain(value).collect::<Vec<_>>());
         }
     }
-}
-
-/// The flags that give the same output as `options`.
-#[cfg(feature = "verify")]
-pub fn flags_for(options: &Options) -> Vec<String> {
-    let switches = [
-        (options.goal == Goal::Size, "-Os"),
-        (options.strip_debug, "--strip-debug"),
-        (options.trim_interface, "--trim-interface"),
-        (options.fast_math, "--fast-math"),
-        (options.strip_non_semantic, "--strip-nonsemantic"),
-        (options.no_undef, "--no-undef"),
-        (options.inline_all, "--inline-all"),
-        (options.freeze_constants, "--freeze-spec-const"),
-        (options.discard_to_demote, "--discard-to-demote"),
-    ];
-    let switches = switches.into_iter().filter(|switch| switch.0).map(|switch| switch.1.to_owned());
-    // Its `Display` would escape the name.
-    let assignment = |it: &Specialization| format!("{}={}", it.constant, it.value);
-    let valued = (options.assumptions.iter().map(|it| ("--assume", it.to_string())))
-        .chain(options.disabled.iter().map(|it| ("--disable", it.to_string())))
-        .chain(options.constant_defaults.iter().map(|it| ("--set-default", assignment(it))))
-        .chain(options.specializations.iter().map(|it| ("--specialize", assignment(it))));
-    switches.chain(valued.flat_map(|(flag, value)| [flag.into(), value])).collect()
 }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use spirv::Op;
 
 use super::writer::Writer;
-use crate::ir::{Construct, Flags, Function, Id, IdMap, Kind, Module, Node, Region, Selector};
+use crate::ir::{Construct, Flags, Function, Id, IdMap, Kind, Label, Module, Node, Region, Selector};
 
 pub fn emit(writer: &mut Writer, function: &Function) {
     let module = writer.module;
@@ -21,7 +21,7 @@ pub fn emit(writer: &mut Writer, function: &Function) {
     };
     let entry = emitter.writer.fresh_number();
     emitter.start_block(entry);
-    function.body.for_each_inst(&mut |id| {
+    function.body().for_each_inst(&mut |id| {
         if module[id].is_variable() {
             emitter.writer.line_marker(module[id].location);
             emitter.writer.inst(id);
@@ -30,7 +30,7 @@ pub fn emit(writer: &mut Writer, function: &Function) {
     if function.debug_definition.is_some() {
         emitter.inst(function.debug_definition);
     }
-    emitter.region(&function.body);
+    emitter.region(&function.body());
     writer.raw(Op::FunctionEnd, &[]);
     writer.forget_markers();
 }
@@ -51,7 +51,7 @@ struct Emitter<'a, 'm> {
     writer: &'a mut Writer<'m>,
     /// The number of the block being written.
     block: u32,
-    edges: FxHashMap<Id, SmallVec<[Edge; 2]>>,
+    edges: FxHashMap<Label, SmallVec<[Edge; 2]>>,
     /// The last block in which each handle was written.
     handle_blocks: IdMap<u32>,
     /// Set while the block being written is a loop's header.
@@ -64,7 +64,7 @@ impl Emitter<'_, '_> {
         for (position, node) in region.nodes.iter().enumerate() {
             let construct = match node {
                 Node::Inst(id) if module[*id].is_variable() || module.is_rebuilt_handle(*id) => continue,
-                Node::Inst(id) => {
+                Node::Inst(id) | Node::Debug(id) => {
                     self.inst(*id);
                     continue;
                 }
@@ -73,8 +73,10 @@ impl Emitter<'_, '_> {
             match (construct.kind, construct.short_exit(module)) {
                 (_, Some(arm)) => {
                     let exit = construct.regions[arm].end;
-                    let is_last = region.nodes[position + 1..].iter().all(|node| node.is_debug(module));
-                    if is_last && module.target(region.end).is_some_and(|to| to != module.arg(exit, 0)) {
+                    let is_last =
+                        region.nodes[position + 1..].iter().all(|node| matches!(node, Node::Debug(_)));
+                    if is_last && module.target(region.end).is_some_and(|to| Some(to) != module.target(exit))
+                    {
                         let otherwise = self.edge(region.end);
                         return self.short_exit(construct, arm, otherwise);
                     }
@@ -85,7 +87,7 @@ impl Emitter<'_, '_> {
                 (Kind::If, _) => self.selection(construct),
                 (Kind::Switch, _) => self.switch(construct),
                 (Kind::Loop, _) => self.looped(construct),
-                (Kind::Block, _) => unreachable!("legalization turns blocks into switches"),
+                (Kind::Block, _) => unreachable!("`conform` turns blocks into switches"),
             }
         }
         if module.target(region.end).is_some() {
@@ -120,13 +122,13 @@ impl Emitter<'_, '_> {
 
     /// Starts the label's block with its phis, and returns where each phi ends.
     /// A loop header's phis get room for the back edge.
-    fn start_label(&mut self, label: Id, spare_edges: usize) -> SmallVec<[usize; 8]> {
+    fn start_label(&mut self, label: Label, spare_edges: usize) -> SmallVec<[usize; 8]> {
         let number = self.writer.number(label);
         self.start_block(number);
         let edges = self.edges.remove(&label).unwrap_or_default();
         let write_phi = |(position, &param): (usize, &Id)| {
             let start = self.writer.begin();
-            self.writer.ids(&[self.module[param].ty]);
+            self.writer.ids(&[self.module[param].ty.0]);
             self.writer.result(param);
             for &(jump, block) in &edges {
                 self.writer.ids(&[self.module.jump_values(jump)[position]]);
@@ -141,7 +143,7 @@ impl Emitter<'_, '_> {
 
     /// Records that the current block makes `jump`, and returns the number of its target.
     fn edge(&mut self, jump: Id) -> u32 {
-        let label = self.module.arg(jump, 0);
+        let label = Label(self.module.arg(jump, 0));
         if !self.module.args(label).is_empty() {
             self.edges.entry(label).or_default().push((jump, self.block));
         }

@@ -7,7 +7,7 @@ use spirv::Op;
 
 use super::writer::Writer;
 use crate::binary::Class;
-use crate::ir::{DebugOp, Flags, Id, IdMap, Module};
+use crate::ir::{DebugOp, Flags, Id, IdMap, Module, Type};
 
 /// Writes all that comes before the functions.
 pub fn emit(writer: &mut Writer) {
@@ -35,8 +35,8 @@ pub fn emit(writer: &mut Writer) {
 #[inline]
 fn next_need(module: &Module, id: Id, from: usize, is_missing: impl Fn(Id) -> bool) -> Option<(usize, Id)> {
     let inst = &module[id];
-    let args = if inst.op == Op::ExtInstWithForwardRefsKHR { &[] } else { module.args(id) };
-    let own = std::iter::once(&inst.ty).chain(args).copied();
+    let args = if inst.op() == Op::ExtInstWithForwardRefsKHR { &[] } else { module.args(id) };
+    let own = std::iter::once(&inst.ty.0).chain(args).copied();
     let found = own.enumerate().skip(from).find(|&(_, need)| is_missing(need));
     if found.is_some() || !module.has_annotation_operands() {
         return found;
@@ -50,6 +50,6 @@ fn next_need(module: &Module, id: Id, from: usize, is_missing: impl Fn(Id) -> bo
 fn can_move_up(module: &Module, id: Id) -> bool {
     module[id].syntax().class == Class::Constant
         || module.is_undef(id)
-        || module.numeric(id).is_some()
+        || module.numeric(Type(id)).is_some()
         || module.debug_op(id) == Some(DebugOp::DebugInfoNone)
 }

@@ -1,4 +1,4 @@
-//! IR to SPIR-V. The control flow must have been legalized.
+//! IR to SPIR-V. The control flow must have been through `conform`.
 
 mod function;
 mod globals;

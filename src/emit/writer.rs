@@ -55,7 +55,8 @@ impl<'a> Writer<'a> {
 
     /// The number of `id`, which may be defined later.
     #[inline]
-    pub fn number(&mut self, id: Id) -> u32 {
+    pub fn number(&mut self, id: impl Into<Id>) -> u32 {
+        let id = id.into();
         let mut number = self.numbers[id];
         if number == 0 {
             let kept =
@@ -162,7 +163,7 @@ impl<'a> Writer<'a> {
             let inst = &self.module[arg];
             inst.is(Flags::GLOBAL)
                 && inst.syntax().class != Class::Preamble
-                && inst.op != Op::Label
+                && inst.op() != Op::Label
                 && self.is_declared.as_ref().is_some_and(|is_declared| !is_declared[arg])
         };
         if self.module.args(id).iter().any(is_ahead) {
@@ -177,12 +178,12 @@ impl<'a> Writer<'a> {
         let inst = &module[id];
         let start = self.begin();
         if inst.ty.is_some() {
-            self.ids(&[inst.ty]);
+            self.ids(&[inst.ty.0]);
         }
         if inst.ty.is_some() || inst.syntax().has_result {
             self.result(id);
         }
-        if let Some(glsl) = inst.glsl {
+        if let Some(glsl) = inst.glsl() {
             self.ids(&[module.glsl_import]);
             self.words.push(glsl as u32);
         }
@@ -197,8 +198,8 @@ impl<'a> Writer<'a> {
         }
         self.ids(ids);
         self.literals(literals);
-        let may_refer_forward = inst.op == Op::ExtInstWithForwardRefsKHR;
-        self.end_as(start, if may_refer_forward { self.extended_opcode(id) } else { inst.opcode() });
+        let may_refer_forward = inst.op() == Op::ExtInstWithForwardRefsKHR;
+        self.end_as(start, if may_refer_forward { self.extended_opcode(id) } else { inst.number() });
     }
 
     /// Writes what it takes for the next instruction to have the `OpLine` of `location`.

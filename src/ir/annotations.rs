@@ -5,7 +5,7 @@
 use spirv::{Decoration, Op};
 
 use super::inst::Span;
-use super::{Id, Literals, Module};
+use super::{Id, Literals, Module, Type};
 
 /// One more than the position of the first annotation; 0 is the empty list.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -73,7 +73,7 @@ impl Module {
     }
 
     #[inline]
-    pub fn annotations(&self, target: Id) -> impl Iterator<Item = AnnotationView<'_>> {
+    pub fn annotations<Key: Into<Id>>(&self, target: Key) -> impl Iterator<Item = AnnotationView<'_>> {
         let mut list = self[target].annotations;
         std::iter::from_fn(move || {
             let Annotation { op, operands, next } = self.annotations[list.0.checked_sub(1)? as usize];
@@ -88,7 +88,7 @@ impl Module {
     }
 
     /// Whether the target itself, not one of its members, has the decoration.
-    pub fn is_decorated(&self, target: Id, decoration: Decoration) -> bool {
+    pub fn is_decorated(&self, target: impl Into<Id>, decoration: Decoration) -> bool {
         self.annotations(target)
             .any(|note| note.member().is_none() && note.parameters_of(decoration).is_some())
     }
@@ -98,7 +98,7 @@ impl Module {
         self.annotations(variable).chain(self.annotations(self.without_arrays(self.pointee(variable))))
     }
 
-    pub fn is_block(&self, ty: Id) -> bool {
+    pub fn is_block(&self, ty: Type) -> bool {
         self.is_decorated(ty, Decoration::Block) || self.is_decorated(ty, Decoration::BufferBlock)
     }
 
@@ -109,9 +109,12 @@ impl Module {
     }
 
     pub fn built_in(&self, target: Id) -> Option<spirv::BuiltIn> {
-        let number =
-            self.annotations(target).find_map(|note| Some(note.parameters_of(Decoration::BuiltIn)?[0]));
-        spirv::BuiltIn::from_u32(number?)
+        spirv::BuiltIn::from_u32(self.decoration_value(target, Decoration::BuiltIn)?)
+    }
+
+    /// The first parameter of a decoration, on the target or on a member.
+    pub fn decoration_value(&self, target: Id, decoration: Decoration) -> Option<u32> {
+        self.annotations(target).find_map(|note| note.parameters_of(decoration)?.first().copied())
     }
 
     pub fn has_same_decorations(&self, a: Id, b: Id) -> bool {

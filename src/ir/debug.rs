@@ -28,7 +28,7 @@ impl Module {
         self.places[location.0 as usize]
     }
 
-    pub fn forget_markers(&mut self, is_gone: impl Fn(&Self, Id) -> bool) {
+    pub(super) fn forget_markers(&mut self, is_gone: impl Fn(&Self, Id) -> bool) {
         for position in 0..self.places.len() {
             let Place { line, debug_line, scope } = self.places[position];
             let [debug_line, scope] =
@@ -56,23 +56,26 @@ impl Module {
         }
     }
 
-    /// The `DebugInfoNone` of the same set as `sibling`, declared if it is new.
-    pub fn no_debug_information(&mut self, sibling: Id) -> Id {
-        let inst = self.debug_inst(sibling);
-        self.intern(inst, &[self.arg(sibling, 0)], &[DebugOp::DebugInfoNone as u32])
+    /// Whether it is of a debug information set, or imports one.
+    pub fn is_debug(&self, id: Id) -> bool {
+        self[id].is(Flags::DEBUG)
     }
 
-    fn debug_inst(&self, sibling: Id) -> super::Inst {
-        super::Inst::new(Op::ExtInst, self[sibling].ty)
-            .interleaved(0b10)
-            .flagged(self[sibling].flags & Flags::STRIPPABLE)
+    /// Whether it is of a NonSemantic set, or imports one.
+    pub fn is_non_semantic(&self, id: Id) -> bool {
+        self[id].is(Flags::NON_SEMANTIC)
     }
 
-    /// Creates an instruction of the same debug set as `sibling`, without placing it.
-    pub fn add_debug(&mut self, sibling: Id, op: DebugOp, operands: &[Id]) -> Id {
-        let inst = self.debug_inst(sibling);
-        let args: super::Ids =
-            std::iter::once(self.arg(sibling, 0)).chain(operands.iter().copied()).collect();
-        self.add(inst, &args, &[op as u32])
+    /// The value or the variable that a debug node tells of.
+    pub fn debug_subject(&self, node: Id) -> Id {
+        self.resolve(self.arg(node, DEBUG_SUBJECT))
+    }
+
+    /// Whether a debug node says where a variable lives, rather than what value it has now.
+    pub fn declares_variable(&self, node: Id) -> bool {
+        self.debug_op(node) == Some(DebugOp::DebugDeclare)
     }
 }
+
+/// After the set and the source's variable.
+pub(super) const DEBUG_SUBJECT: usize = 2;

@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use super::{Id, Module};
+use super::{Id, Marks, Module};
 use crate::binary;
 use crate::remark::Position;
 
@@ -13,11 +13,11 @@ impl Module {
     }
 
     /// The result id that the instruction had in the input.
-    pub fn input_number(&self, id: Id) -> Option<u32> {
-        self.input_numbers.get(self.origin(id).index()).copied().filter(|&number| number != 0)
+    pub fn input_number(&self, id: impl Into<Id>) -> Option<u32> {
+        self.input_numbers.get(self.origin(id.into()).index()).copied().filter(|&number| number != 0)
     }
 
-    pub fn name(&self, id: Id) -> Option<String> {
+    pub fn name(&self, id: impl Into<Id>) -> Option<String> {
         let note = self.annotations(id).find(|note| note.op == Op::Name)?;
         Some(binary::string(note.literals)).filter(|name| !name.is_empty())
     }
@@ -35,7 +35,7 @@ impl Module {
     /// Such as "implicit-LOD sample".
     pub fn noun(&self, id: Id) -> String {
         use Op::*;
-        match (self[id].op, self[id].glsl) {
+        match (self[id].op, self[id].glsl()) {
             (Kill | TerminateInvocation | DemoteToHelperInvocation, _) => "discard".into(),
             (
                 ImageSampleImplicitLod
@@ -44,7 +44,7 @@ impl Module {
                 | ImageSampleProjDrefImplicitLod,
                 _,
             ) => "implicit-LOD sample".into(),
-            (op, _) if (DPdx..=FwidthCoarse).contains(&op) => "derivative".into(),
+            _ if self[id].opcode.is(Marks::SLOPE) => "derivative".into(),
             (BranchConditional, _) => "branch".into(),
             (Switch, _) => "switch".into(),
             (LoopMerge, _) => "loop".into(),

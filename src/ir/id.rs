@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-/// Names one instruction of a module.
+/// Names one instruction of a module, and the value that it computes.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Id(pub u32);
@@ -27,6 +27,45 @@ impl Id {
     pub fn get(self) -> Option<Self> {
         self.is_some().then_some(self)
     }
+}
+
+/// A handle that can only name one kind of instruction.
+macro_rules! handle {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+        #[repr(transparent)]
+        pub struct $name(pub Id);
+
+        impl $name {
+            pub const NONE: Self = Self(Id::NONE);
+
+            pub fn is_some(self) -> bool {
+                self != Self::NONE
+            }
+
+            pub fn get(self) -> Option<Self> {
+                self.is_some().then_some(self)
+            }
+        }
+
+        impl From<$name> for Id {
+            #[inline(always)]
+            fn from(handle: $name) -> Self {
+                handle.0
+            }
+        }
+    };
+}
+
+handle! {
+    /// Names a type.
+    Type
+}
+
+handle! {
+    /// Names a place that jumps go to.
+    Label
 }
 
 impl fmt::Display for Id {
@@ -106,18 +145,20 @@ impl<T: Copy> IdMap<T> {
     }
 }
 
-impl<T> Index<Id> for IdMap<T> {
+impl<T, Key: Into<Id>> Index<Key> for IdMap<T> {
     type Output = T;
 
     #[inline(always)]
-    fn index(&self, id: Id) -> &T {
+    fn index(&self, key: Key) -> &T {
+        let id = key.into();
         self.front.get(id.index()).unwrap_or_else(|| self.paged(id))
     }
 }
 
-impl<T: Copy> IndexMut<Id> for IdMap<T> {
+impl<T: Copy, Key: Into<Id>> IndexMut<Key> for IdMap<T> {
     #[inline(always)]
-    fn index_mut(&mut self, id: Id) -> &mut T {
+    fn index_mut(&mut self, key: Key) -> &mut T {
+        let id = key.into();
         if id.index() < self.front.len() { &mut self.front[id.index()] } else { self.paged_mut(id) }
     }
 }
@@ -136,13 +177,13 @@ impl IdLists {
     }
 
     #[inline]
-    pub fn push(&mut self, key: Id, value: Id) {
+    pub fn push(&mut self, key: impl Into<Id>, value: Id) {
         let next = std::mem::replace(&mut self.heads[key], self.links.len() as u32 + 1);
         self.links.push((value, next));
     }
 
     /// The newest comes first.
-    pub fn get(&self, key: Id) -> impl Iterator<Item = Id> {
+    pub fn get<Key: Into<Id>>(&self, key: Key) -> impl Iterator<Item = Id> + use<'_, Key> {
         let mut link = self.heads[key];
         std::iter::from_fn(move || {
             let value;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use spirv::{Decoration, Op};
 
 use super::types::Form;
-use super::{AnnotationList, Id, Location};
+use super::{AnnotationList, Effects, Location, Opcode, Type};
 use crate::binary::{self, Syntax};
 
 pub use spirv::GlslStd450Op as GlslOp;
@@ -15,10 +15,10 @@ pub use spirv::GlslStd450Op as GlslOp;
 /// Control flow uses some opcodes in its own way; see [`Region`](super::Region).
 #[derive(Clone, Copy)]
 pub struct Inst {
-    pub op: Op,
-    /// Set on an `OpExtInst` of GLSL.std.450, whose operands then omit the set and the number.
-    pub glsl: Option<GlslOp>,
-    pub ty: Id,
+    pub(super) op: Op,
+    /// For an instruction of GLSL.std.450, the operands omit the set and the number that this implies.
+    pub(super) opcode: Opcode,
+    pub ty: Type,
     pub flags: Flags,
     pub annotations: AnnotationList,
     pub location: Location,
@@ -51,10 +51,11 @@ impl Span {
 }
 
 impl Inst {
-    pub fn new(op: Op, ty: Id) -> Self {
+    #[inline(always)]
+    pub fn new(op: Op, ty: Type) -> Self {
         Self {
             op,
-            glsl: None,
+            opcode: Opcode::from_core(op),
             ty,
             flags: Flags::empty(),
             annotations: AnnotationList::default(),
@@ -67,7 +68,7 @@ impl Inst {
     }
 
     #[inline(always)]
-    pub fn of(syntax: &Syntax, ty: Id) -> Self {
+    pub fn of(syntax: &Syntax, ty: Type) -> Self {
         let mut inst = Self::new(syntax.op, ty);
         inst.set_syntax(syntax);
         inst
@@ -75,15 +76,35 @@ impl Inst {
 
     #[inline(always)]
     pub fn set_syntax(&mut self, syntax: &Syntax) {
-        self.op = syntax.op;
+        (self.op, self.opcode) = (syntax.op, Opcode::from_core(syntax.op));
         if syntax.op == binary::NEWER {
             self.detail = binary::newer::position(syntax.opcode).map_or(0, |position| position + 1);
         }
     }
 
+    pub fn set_opcode(&mut self, opcode: Opcode) {
+        (self.op, self.opcode) = (opcode.op(), opcode);
+    }
+
+    #[inline(always)]
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    #[inline(always)]
+    pub fn glsl(&self) -> Option<GlslOp> {
+        self.opcode.glsl()
+    }
+
+    /// What the opcode table says of it.
+    #[inline(always)]
+    pub fn effects(&self) -> Effects {
+        self.opcode.row().effects
+    }
+
     /// The number that is written, which differs from `op` for an opcode that [`Op`] lacks.
     #[inline(always)]
-    pub fn opcode(&self) -> u32 {
+    pub fn number(&self) -> u32 {
         match self.detail.checked_sub(1) {
             Some(position) if self.op == binary::NEWER => binary::newer::opcode(position),
             _ => self.op as u32,
@@ -92,7 +113,7 @@ impl Inst {
 
     #[inline]
     pub fn syntax(&self) -> &'static Syntax {
-        binary::syntax(self.opcode()).expect("every opcode of the IR is in the grammar")
+        binary::syntax(self.number()).expect("every opcode of the IR is in the grammar")
     }
 
     /// Counts the variables made before this one, and wraps around. Debug information moves ids, but not this.
@@ -135,7 +156,7 @@ impl Inst {
 
     /// An instruction of a set other than GLSL.std.450.
     pub fn is_foreign(&self) -> bool {
-        matches!(self.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && self.glsl.is_none()
+        matches!(self.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && self.glsl().is_none()
     }
 
     pub fn is_variable(&self) -> bool {
@@ -145,7 +166,7 @@ impl Inst {
     /// Calls do, and so may extended instructions and those of extensions.
     pub fn may_name_function(&self) -> bool {
         self.op == Op::FunctionCall
-            || self.op == Op::ExtInst && self.glsl.is_none()
+            || self.op == Op::ExtInst && self.glsl().is_none()
             || self.op as u32 >= binary::FIRST_OF_EXTENSIONS
     }
 

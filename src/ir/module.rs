@@ -10,7 +10,7 @@ use spirv::{Capability, ExecutionModel, Op};
 use super::annotations::Annotation;
 use super::inst::Span;
 use super::known::Mode;
-use super::{Extent, Flags, Id, IdMap, Ids, Inst, Place, Region};
+use super::{Extent, Flags, Id, IdMap, Ids, Inst, Place, Region, Type};
 use crate::binary::Header;
 
 /// A module and its functions, held apart so that a pass can borrow both.
@@ -25,11 +25,30 @@ pub struct Function {
     /// The `OpFunction`: its type is the return type and its literal the function control.
     pub id: Id,
     pub params: Vec<Id>,
-    pub body: Region,
+    pub(super) body: Region,
     /// The `DebugFunctionDefinition`, if there is one.
     pub debug_definition: Id,
     /// About how many instructions it has. It sizes tables, and decides nothing.
     pub size_hint: usize,
+}
+
+impl Function {
+    pub fn new(id: Id) -> Self {
+        Self { id, ..Self::default() }
+    }
+
+    /// Gives a function that is being loaded its code, with every operand up to date.
+    pub fn set_body(&mut self, module: &mut Module, body: Region) {
+        self.body = body;
+        module.edit().settle(&mut self.body);
+        module.has_stale_uses = false;
+    }
+
+    /// To change it, ask [`Editor::body`](super::Editor::body).
+    #[inline(always)]
+    pub fn body(&self) -> &Region {
+        &self.body
+    }
 }
 
 #[derive(Clone, Default)]
@@ -66,11 +85,16 @@ pub struct Module {
     pub has_forward_references: bool,
     /// Whether a handle passes through a phi, as bindless ones may.
     pub has_handle_phis: bool,
+    /// Whether any region holds a debug instruction.
+    pub has_debug_nodes: bool,
     /// For a copy, the loaded instruction that it stems from.
     pub(super) origins: IdMap<Id>,
     insts: Vec<Inst>,
     replacements: Vec<Id>,
-    has_replacements: bool,
+    /// Whether some operand in the function being edited still names a value that has been replaced.
+    pub(super) has_stale_uses: bool,
+    /// Counts the edits, so that an analysis can tell whether it still holds.
+    pub(super) revision: u64,
     variables_made: u8,
     pub(super) pool: Vec<u32>,
     pub(super) annotations: Vec<Annotation>,
@@ -90,19 +114,19 @@ pub struct Demands {
     pub precise_widths: u32,
 }
 
-impl Index<Id> for Module {
+impl<Key: Into<Id>> Index<Key> for Module {
     type Output = Inst;
 
     #[inline(always)]
-    fn index(&self, id: Id) -> &Inst {
-        &self.insts[id.index()]
+    fn index(&self, key: Key) -> &Inst {
+        &self.insts[key.into().index()]
     }
 }
 
-impl IndexMut<Id> for Module {
+impl<Key: Into<Id>> IndexMut<Key> for Module {
     #[inline(always)]
-    fn index_mut(&mut self, id: Id) -> &mut Inst {
-        &mut self.insts[id.index()]
+    fn index_mut(&mut self, key: Key) -> &mut Inst {
+        &mut self.insts[key.into().index()]
     }
 }
 
@@ -123,7 +147,7 @@ impl Module {
             ..Self::default()
         };
         module.pool.extend_from_slice(words);
-        module.add(Inst::new(Op::Nop, Id::NONE), &[], &[]);
+        module.add(Inst::new(Op::Nop, Type::NONE), &[], &[]);
         module.input_numbers.push(0);
         module
     }
@@ -142,6 +166,15 @@ impl Module {
     /// For tables about one function, which may be a tiny part of the module.
     pub fn extent_for(&self, function: &Function) -> Extent {
         if function.size_hint * 48 >= self.insts.len() { self.extent() } else { Extent(0) }
+    }
+
+    /// The id that the next new instruction will get.
+    pub fn next_id(&self) -> Id {
+        Id(self.insts.len() as u32)
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn ids(&self) -> impl Iterator<Item = Id> + use<> {
@@ -194,18 +227,18 @@ impl Module {
     }
 
     #[inline(always)]
-    pub fn args(&self, id: Id) -> &[Id] {
+    pub fn args(&self, id: impl Into<Id>) -> &[Id] {
         self.span_ids(self[id].operands)
     }
 
     #[inline(always)]
-    pub fn arg(&self, id: Id, position: usize) -> Id {
+    pub fn arg(&self, id: impl Into<Id>, position: usize) -> Id {
         self.args(id)[position]
     }
 
     /// A copy of the operands, for use while the module changes.
     #[inline]
-    pub fn owned_args(&self, id: Id) -> Ids {
+    pub fn owned_args(&self, id: impl Into<Id>) -> Ids {
         Ids::from_slice(self.args(id))
     }
 
@@ -216,7 +249,7 @@ impl Module {
     }
 
     #[inline(always)]
-    pub fn literals(&self, id: Id) -> &[u32] {
+    pub fn literals(&self, id: impl Into<Id>) -> &[u32] {
         self.span_literals(self[id].operands)
     }
 
@@ -244,7 +277,8 @@ impl Module {
     }
 
     /// Keeps the ids at the positions that `keep` accepts.
-    pub fn retain_args(&mut self, id: Id, mut keep: impl FnMut(usize) -> bool) {
+    pub fn retain_args(&mut self, id: impl Into<Id>, mut keep: impl FnMut(usize) -> bool) {
+        let id = id.into();
         let span = self[id].operands;
         let mut end = span.ids().start;
         for (position, at) in span.ids().enumerate() {
@@ -255,32 +289,23 @@ impl Module {
         self[id].operands.ids = end as u32 - span.start;
     }
 
-    /// Turns an instruction without a result into an `OpNop`, which the next sweep removes.
-    pub fn erase(&mut self, id: Id) {
-        self[id] = Inst::new(Op::Nop, Id::NONE);
-    }
-
-    /// Makes `new` stand for `old`. There are no use lists: a use changes when it is next resolved,
-    /// which the pass must see to before it ends.
-    pub fn replace(&mut self, old: Id, new: Id) {
-        let new = self.resolve(new);
-        if old == new {
-            return;
-        }
-        // A value must not shed the mark, and marking one that is in fact uniform is harmless.
-        if self[old].is(Flags::NON_UNIFORM) && !self[new].is(Flags::GLOBAL) {
-            self[new].flags |= Flags::NON_UNIFORM;
-        }
+    /// Makes `new` stand for `old`. There are no use lists: a use changes when it is next resolved.
+    #[inline]
+    pub fn forward(&mut self, old: Id, new: Id) {
         self.replacements[old.index()] = new;
-        self.has_replacements = true;
     }
 
+    /// The value that has taken the place of `id`, or else `id`.
     #[inline]
     pub fn resolve(&self, mut id: Id) -> Id {
         while let Some(next) = self.replacements[id.index()].get() {
             id = next;
         }
         id
+    }
+
+    pub fn resolve_type(&self, ty: Type) -> Type {
+        Type(self.resolve(ty.0))
     }
 
     #[inline(always)]
@@ -290,12 +315,6 @@ impl Module {
             while let Some(next) = self.replacements[*arg as usize].get() {
                 *arg = next.0;
             }
-        }
-    }
-
-    pub fn resolve_all(&mut self, region: &Region) {
-        if self.has_replacements {
-            region.for_each_inst(&mut |id| self.resolve_args(id));
         }
     }
 
@@ -323,7 +342,7 @@ impl Module {
 
     fn find_interned(&self, hash: u64, inst: &Inst, args: &[Id], literals: &[u32]) -> Option<Id> {
         let same = |&(_, id): &(u64, Id)| {
-            self[id].opcode() == inst.opcode()
+            self[id].number() == inst.number()
                 && self[id].ty == inst.ty
                 && self.has_operands(id, args, literals)
         };
@@ -332,8 +351,8 @@ impl Module {
 
     /// Appends `id` to the globals.
     pub fn declare(&mut self, id: Id) {
-        self[id].form = self.form_of(id);
-        let derived = self.type_flags(id) | self.constant_flags(id);
+        self[id].form = self.form_of(Type(id));
+        let derived = self.type_flags(Type(id)) | self.constant_flags(id);
         self[id].flags |= Flags::GLOBAL | derived;
         if self[id].is(Flags::UNMODELLED) {
             self[id].flags -= Flags::PLAIN | Flags::CONSTANT;
@@ -343,6 +362,20 @@ impl Module {
 
     pub fn has_capability(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
+    }
+
+    pub fn has_variable_pointers(&self) -> bool {
+        self.has_capability(Capability::VariablePointers)
+            || self.has_capability(Capability::VariablePointersStorageBuffer)
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.iter().any(|&it| self.text(it) == name)
+    }
+
+    /// The string of an extension, an import or an `OpString`.
+    pub fn text(&self, id: Id) -> String {
+        crate::binary::string(self.literals(id))
     }
 
     /// Whether any entry point has such a mode.

@@ -5,7 +5,9 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
-use super::{Construct, Flags, Function, Id, Kind, Module, Node, Number, Program, Region, Selector, Shape};
+use super::{
+    Construct, Flags, Function, Id, Kind, Label, Module, Node, Number, Program, Region, Selector, Shape, Type,
+};
 use crate::binary::string;
 use crate::escape::Escaped;
 
@@ -29,7 +31,17 @@ pub fn print(program: &Program) -> String {
             printer.inst(global);
         }
     }
-    program.functions.iter().for_each(|function| printer.function(function));
+    // A function that has been moved into its caller has no body.
+    for function in program.functions.iter().filter(|it| it.body.end.is_some()) {
+        printer.line("");
+        printer.function(function);
+    }
+    printer.text
+}
+
+pub fn print_function(module: &Module, function: &Function) -> String {
+    let mut printer = Printer { module, numbers: FxHashMap::default(), text: String::new(), indent: 0 };
+    printer.function(function);
     printer.text
 }
 
@@ -50,7 +62,6 @@ impl Printer<'_> {
     fn function(&mut self, function: &Function) {
         let (name, params) = (self.name(function.id), self.params(&function.params));
         let result = self.operand(self.module[function.id].ty, 0);
-        self.line("");
         self.line(&format!("fn {name}{params} -> {result} {{"));
         self.region(&function.body);
         self.line("}");
@@ -60,7 +71,7 @@ impl Printer<'_> {
         self.indent += 1;
         for node in &region.nodes {
             match node {
-                Node::Inst(id) => self.inst(*id),
+                Node::Inst(id) | Node::Debug(id) => self.inst(*id),
                 Node::Construct(construct) => self.construct(construct),
             }
         }
@@ -107,7 +118,7 @@ impl Printer<'_> {
         }
     }
 
-    fn label(&mut self, label: Id) -> String {
+    fn label(&mut self, label: Label) -> String {
         let params = self.module.args(label);
         self.name(label) + &if params.is_empty() { String::new() } else { self.params(params) }
     }
@@ -138,7 +149,7 @@ impl Printer<'_> {
             Op::Nop | Op::TypeVoid => String::new(),
             _ => self.definition(id) + " = ",
         };
-        line += &match (inst.glsl, self.module.debug_op(id)) {
+        line += &match (inst.glsl(), self.module.debug_op(id)) {
             (Some(glsl), _) => format!("glsl.{glsl:?}"),
             (_, Some(debug)) => format!("{debug:?}"),
             _ => format!("{:?}", inst.op),
@@ -157,8 +168,8 @@ impl Printer<'_> {
         self.line(&line);
     }
 
-    fn name(&mut self, id: Id) -> String {
-        let next = self.numbers.len();
+    fn name(&mut self, id: impl Into<Id>) -> String {
+        let (id, next) = (id.into(), self.numbers.len());
         let number = *self.numbers.entry(id).or_insert(next);
         let given =
             self.module.annotations(id).find(|note| note.op == Op::Name).map(|note| string(note.literals));
@@ -173,11 +184,11 @@ impl Printer<'_> {
         ids.iter().map(|&id| self.operand(id, depth)).collect::<Vec<_>>().join(", ")
     }
 
-    fn operand(&mut self, id: Id, depth: u32) -> String {
-        let module = self.module;
+    fn operand(&mut self, id: impl Into<Id>, depth: u32) -> String {
+        let (id, module) = (id.into(), self.module);
         match module[id].op {
             _ if depth > MAX_INLINE_DEPTH => self.name(id),
-            _ if module[id].is(Flags::TYPE) => self.ty(id, depth + 1),
+            _ if module[id].is(Flags::TYPE) => self.ty(Type(id), depth + 1),
             Op::Undef => "undef".to_owned(),
             Op::String => format!("{:?}", string(module.literals(id))),
             Op::ConstantComposite if module.args(id).len() <= MAX_INLINE_MEMBERS => {
@@ -197,7 +208,7 @@ impl Printer<'_> {
         }
     }
 
-    fn ty(&mut self, ty: Id, depth: u32) -> String {
+    fn ty(&mut self, ty: Type, depth: u32) -> String {
         match self.module.shape(ty) {
             Shape::Scalar(scalar) => match scalar.number {
                 Number::Bool => "bool".to_owned(),

@@ -9,19 +9,19 @@
 //!
 //! A jump may go to the merge of any enclosing construct, to the continuing region of an enclosing
 //! loop, from the end of that region to the loop's body, or from a switch case to the next one.
-//! That is more than SPIR-V allows; the `legalize` pass narrows it. A value may be used wherever
+//! That is more than SPIR-V allows; the `conform` pass narrows it. A value may be used wherever
 //! its definition dominates, which can be after the construct that holds it.
 
-use spirv::Op;
+use spirv::{LoopControl, Op, SelectionControl};
 
-use super::{Flags, Id, Ids, Inst, Location, Module};
+use super::{Flags, Id, Label, Module};
 
 const LABEL_WORDS: usize = 2;
 
 #[derive(Clone, Default)]
 pub struct Region {
     /// The label at the start of a loop body, a continuing region or a switch case.
-    pub label: Id,
+    pub label: Label,
     /// The jump from the construct's head to `label`, for a loop body or a switch case.
     pub entry: Id,
     /// What leads to a switch case.
@@ -42,6 +42,35 @@ pub enum Node {
     /// An `OpVariable` stands where its scope begins, and holds nothing from an earlier visit.
     Inst(Id),
     Construct(Box<Construct>),
+    /// A `DebugDeclare` or `DebugValue`. Walks over the code leave it out, so it can change no decision,
+    /// and the editor mends it after each pass.
+    Debug(Id),
+}
+
+/// What can be asked of a run of nodes.
+pub trait Nodes {
+    /// The nodes that are not debug information.
+    fn code(&self) -> impl DoubleEndedIterator<Item = &Node> + Clone;
+
+    /// The last of those with its position, if it is a construct.
+    fn last_construct(&self) -> Option<(usize, &Construct)>;
+
+    fn has_code(&self) -> bool {
+        self.code().next().is_some()
+    }
+}
+
+impl Nodes for [Node] {
+    #[inline]
+    fn code(&self) -> impl DoubleEndedIterator<Item = &Node> + Clone {
+        self.iter().filter(|node| !matches!(node, Node::Debug(_)))
+    }
+
+    #[inline]
+    fn last_construct(&self) -> Option<(usize, &Construct)> {
+        let position = self.iter().rposition(|node| !matches!(node, Node::Debug(_)))?;
+        Some((position, self[position].construct()?))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -63,7 +92,7 @@ pub struct Construct {
     /// An `If` may add two branch weights.
     pub head: Id,
     /// The label after the construct. Its parameters are the construct's results.
-    pub merge: Id,
+    pub merge: Label,
     pub regions: Vec<Region>,
 }
 
@@ -72,7 +101,7 @@ impl Region {
         Self { nodes, end, ..Self::default() }
     }
 
-    /// Visits every instruction but labels and parameters, definitions before their uses.
+    /// Visits every instruction but labels, parameters and debug nodes, definitions before their uses.
     pub fn for_each_inst(&self, visit: &mut impl FnMut(Id)) {
         if self.entry.is_some() {
             visit(self.entry);
@@ -81,6 +110,55 @@ impl Region {
             node.for_each_inst(visit);
         }
         visit(self.end);
+    }
+
+    /// The same with the debug nodes.
+    pub fn for_each_inst_and_debug(&self, visit: &mut impl FnMut(Id)) {
+        self.entry.get().into_iter().for_each(&mut *visit);
+        for node in &self.nodes {
+            match node {
+                Node::Inst(id) | Node::Debug(id) => visit(*id),
+                Node::Construct(construct) => {
+                    visit(construct.head);
+                    construct.regions.iter().for_each(|region| region.for_each_inst_and_debug(visit));
+                }
+            }
+        }
+        visit(self.end);
+    }
+
+    pub fn any_inst(&self, mut is_wanted: impl FnMut(Id) -> bool) -> bool {
+        let mut found = false;
+        self.for_each_inst(&mut |id| found = found || is_wanted(id));
+        found
+    }
+
+    /// Removes the instructions that `keep` refuses, here and in every region inside.
+    pub fn retain_insts(&mut self, mut keep: impl FnMut(Id) -> bool) {
+        self.for_each_region_mut(&mut |region| region.nodes.retain(|node| node.inst().is_none_or(&mut keep)));
+    }
+
+    pub fn prepend(&mut self, insts: impl IntoIterator<Item = Id>) {
+        self.nodes.splice(0..0, insts.into_iter().map(Node::Inst));
+    }
+
+    /// Puts each instruction in front of the node at its position. The positions must ascend.
+    pub fn insert_all(&mut self, insts: Vec<(usize, Id)>) {
+        if insts.is_empty() {
+            return;
+        }
+        let mut insts = insts.into_iter().peekable();
+        for (position, node) in std::mem::take(&mut self.nodes).into_iter().enumerate() {
+            self.nodes
+                .extend(std::iter::from_fn(|| Some(Node::Inst(insts.next_if(|it| it.0 == position)?.1))));
+            self.nodes.push(node);
+        }
+        self.nodes.extend(insts.map(|it| Node::Inst(it.1)));
+    }
+
+    /// The instructions that stand directly in the region, with their positions.
+    pub fn insts(&self) -> impl Iterator<Item = (usize, Id)> {
+        self.nodes.iter().enumerate().filter_map(|(position, node)| Some((position, node.inst()?)))
     }
 
     /// Visits this region and every one inside it, outer ones first.
@@ -106,33 +184,32 @@ impl Region {
     pub fn constructs_mut(&mut self) -> impl Iterator<Item = &mut Construct> {
         self.nodes.iter_mut().filter_map(|node| match node {
             Node::Construct(construct) => Some(&mut **construct),
-            Node::Inst(_) => None,
+            Node::Inst(_) | Node::Debug(_) => None,
         })
     }
 
     /// Whether the region does nothing before its end.
-    pub fn is_empty(&self, module: &Module) -> bool {
-        self.nodes.iter().all(|node| node.is_debug(module))
+    pub fn is_empty(&self) -> bool {
+        !self.nodes.has_code()
     }
 
     /// Where the region jumps, if it does nothing else.
-    pub fn bare_target(&self, module: &Module) -> Option<Id> {
-        module.target(self.end).filter(|_| self.is_empty(module))
+    pub fn bare_target(&self, module: &Module) -> Option<Label> {
+        module.target(self.end).filter(|_| self.is_empty())
     }
 
     /// Takes off the last node, and any debug information after it, if it is a short exit to another
     /// label than the end's. SPIR-V has one branch for both, which a continuing region must end with.
     pub fn split_off_last_exit(&mut self, module: &Module) -> Vec<Node> {
-        let is_exit = |&position: &usize| {
-            let exit =
-                self.nodes[position].construct().and_then(|it| Some(it.regions[it.short_exit(module)?].end));
-            exit.is_some_and(|exit| module.target(exit) != module.target(self.end))
-        };
-        let last = self.nodes.iter().rposition(|node| !node.is_debug(module)).filter(is_exit);
-        last.map_or(Vec::new(), |position| self.nodes.split_off(position))
+        let exit = self.nodes.last_construct().filter(|(_, last)| {
+            last.short_exit(module)
+                .is_some_and(|arm| module.target(last.regions[arm].end) != module.target(self.end))
+        });
+        let position = exit.map_or(self.nodes.len(), |it| it.0);
+        self.nodes.split_off(position)
     }
 
-    pub fn count_jumps_to(&self, module: &Module, label: Id) -> usize {
+    pub fn count_jumps_to(&self, module: &Module, label: Label) -> usize {
         let mut count = 0;
         self.for_each_region(&mut |region| count += usize::from(module.target(region.end) == Some(label)));
         count
@@ -140,9 +217,9 @@ impl Region {
 
     /// About how many SPIR-V instructions the region needs. Debug information does not count, so
     /// that it cannot change a decision.
-    pub fn size(&self, module: &Module) -> usize {
+    pub fn size(&self) -> usize {
         let mut size = 0;
-        self.for_each_inst(&mut |id| size += usize::from(!module[id].is(Flags::DEBUG)));
+        self.for_each_inst(&mut |_| size += 1);
         size
     }
 
@@ -151,6 +228,7 @@ impl Region {
         let words = |node: &Node| match node {
             Node::Inst(id) => module.words(*id),
             Node::Construct(construct) => construct.words(module),
+            Node::Debug(_) => 0,
         };
         LABEL_WORDS + self.nodes.iter().map(words).sum::<usize>() + module.words(self.end)
     }
@@ -173,25 +251,22 @@ impl Node {
     pub fn inst(&self) -> Option<Id> {
         match *self {
             Self::Inst(id) => Some(id),
-            Self::Construct(_) => None,
+            Self::Construct(_) | Self::Debug(_) => None,
         }
     }
 
     pub fn construct(&self) -> Option<&Construct> {
         match self {
             Self::Construct(construct) => Some(construct),
-            Self::Inst(_) => None,
+            Self::Inst(_) | Self::Debug(_) => None,
         }
-    }
-
-    pub fn is_debug(&self, module: &Module) -> bool {
-        matches!(*self, Self::Inst(id) if module[id].is(Flags::DEBUG))
     }
 
     #[inline(always)]
     pub fn for_each_inst(&self, visit: &mut impl FnMut(Id)) {
         match self {
             Self::Inst(id) => visit(*id),
+            Self::Debug(_) => {}
             Self::Construct(construct) => {
                 visit(construct.head);
                 construct.regions.iter().for_each(|region| region.for_each_inst(visit));
@@ -207,36 +282,56 @@ impl From<Construct> for Node {
 }
 
 impl Construct {
-    pub fn block(module: &mut Module, merge: Id, nodes: Vec<Node>, end: Id) -> Self {
-        let head = module.add(Inst::new(Op::SelectionMerge, Id::NONE).at(module[end].location), &[], &[0]);
-        Self { kind: Kind::Block, head, merge, regions: vec![Region::new(nodes, end)] }
+    /// The body of a loop.
+    pub fn body(&self) -> &Region {
+        &self.regions[0]
     }
 
-    /// Nested blocks that run labelled regions one after another, starting with the first one's entry.
-    pub fn sequence(module: &mut Module, merge: Id, regions: Vec<Region>) -> Self {
-        module.bind_params(regions[0].entry);
-        let mut regions = regions.into_iter();
-        let mut whole = regions.next().unwrap_or_default();
-        for Region { label, mut nodes, end, .. } in regions {
-            nodes.insert(0, Self::block(module, label, whole.nodes, whole.end).into());
-            whole = Region::new(nodes, end);
-        }
-        Self::block(module, merge, whole.nodes, whole.end)
+    /// The region of a loop that `continue` goes to.
+    pub fn continuing(&self) -> &Region {
+        &self.regions[1]
     }
 
-    /// An `If` that takes `jump` when `condition` is `when`, and otherwise goes on.
-    pub fn conditional_jump(module: &mut Module, condition: Id, when: bool, jump: Id) -> Self {
-        let location = module[jump].location;
-        let head = module.add(Inst::new(Op::BranchConditional, Id::NONE).at(location), &[condition], &[0]);
-        let merge = module.add_label(&[]);
-        let mut ends = [jump, module.add_jump(merge, &[], location)];
-        ends.rotate_left(usize::from(!when));
-        Self { kind: Kind::If, head, merge, regions: ends.map(|end| Region::new(Vec::new(), end)).into() }
+    pub fn body_and_continuing(&mut self) -> [&mut Region; 2] {
+        self.regions.get_disjoint_mut([0, 1]).expect("a loop has two regions")
+    }
+
+    /// The parameters of the labels of this construct, and of every one inside it.
+    pub fn for_each_param(&self, module: &Module, mut visit: impl FnMut(Id)) {
+        self.for_each_label(&mut |label| module.params(label).iter().copied().for_each(&mut visit));
+    }
+
+    /// The condition of an `If`, or the selector of a `Switch`.
+    pub fn condition(&self, module: &Module) -> Id {
+        module.arg(self.head, 0)
+    }
+
+    pub fn selection_control(&self, module: &Module) -> SelectionControl {
+        SelectionControl::from_bits_truncate(module.literals(self.head)[0])
+    }
+
+    pub fn loop_control(&self, module: &Module) -> LoopControl {
+        LoopControl::from_bits_truncate(module.literals(self.head)[0])
+    }
+
+    pub fn has_weights(&self, module: &Module) -> bool {
+        module.literals(self.head).len() > 1
+    }
+
+    /// Whether all lanes of a subgroup have been shown to take the same arm.
+    pub fn is_uniform(&self, module: &Module) -> bool {
+        module[self.head].is(Flags::UNIFORM)
+    }
+
+    /// Visits the labels of this construct and of every one inside it.
+    pub fn for_each_label(&self, visit: &mut impl FnMut(Label)) {
+        self.labels().for_each(&mut *visit);
+        self.regions.iter().flat_map(Region::constructs).for_each(|inner| inner.for_each_label(visit));
     }
 
     /// For an `If` that has no results and does nothing in one arm, the position of the other.
     pub fn only_arm(&self, module: &Module) -> Option<usize> {
-        if self.kind != Kind::If || !module.args(self.merge).is_empty() {
+        if self.kind != Kind::If || !module.params(self.merge).is_empty() {
             return None;
         }
         self.regions.iter().position(|arm| arm.bare_target(module) == Some(self.merge)).map(|idle| 1 - idle)
@@ -269,7 +364,7 @@ impl Construct {
     }
 
     /// The merge, and the label of each region that has one.
-    pub fn labels(&self) -> impl Iterator<Item = Id> {
+    pub fn labels(&self) -> impl Iterator<Item = Label> {
         self.regions.iter().filter_map(|region| region.label.get()).chain([self.merge])
     }
 }
@@ -280,66 +375,32 @@ impl Module {
     pub fn words(&self, id: Id) -> usize {
         let (inst, operands) = (&self[id], (self[id].operands.ids + self[id].operands.literals) as usize);
         match inst.op {
-            _ if inst.is(Flags::DEBUG) => 0,
             Op::Branch => 2 * operands,
-            _ => 1 + operands + 2 * usize::from(inst.ty.is_some()) + 2 * usize::from(inst.glsl.is_some()),
+            _ => 1 + operands + 2 * usize::from(inst.ty.is_some()) + 2 * usize::from(inst.glsl().is_some()),
         }
     }
 
-    pub fn add_label(&mut self, params: &[Id]) -> Id {
-        self.add(Inst::new(Op::Label, Id::NONE), params, &[])
-    }
-
-    pub fn add_param(&mut self, ty: Id) -> Id {
-        self.add(Inst::new(Op::Phi, ty), &[], &[])
-    }
-
-    /// A new label with new parameters like those of `label`.
-    pub fn add_label_like(&mut self, label: Id) -> Id {
-        let params: Ids = self.owned_args(label).into_iter().map(|param| self.duplicate(param)).collect();
-        self.add_label(&params)
-    }
-
-    pub fn add_jump(&mut self, label: Id, values: &[Id], location: Location) -> Id {
-        let mut args = Ids::from_slice(&[label]);
-        args.extend_from_slice(values);
-        self.add(Inst::new(Op::Branch, Id::NONE).at(location), &args, &[])
-    }
-
-    /// A jump to `to` that passes on the parameters of `from`.
-    pub fn add_forwarding_jump(&mut self, from: Id, to: Id, location: Location) -> Id {
-        self.add_jump(to, &self.owned_args(from), location)
-    }
-
-    pub fn add_unreachable(&mut self) -> Id {
-        self.add(Inst::new(Op::Unreachable, Id::NONE), &[], &[])
+    #[inline(always)]
+    pub fn params(&self, label: Label) -> &[Id] {
+        self.args(label)
     }
 
     /// The label that a region's end jumps to, if it is a jump.
     #[inline]
-    pub fn target(&self, end: Id) -> Option<Id> {
-        (self[end].op == Op::Branch).then(|| self.arg(end, 0))
+    pub fn target(&self, end: Id) -> Option<Label> {
+        (self[end].op == Op::Branch).then(|| Label(self.arg(end, 0)))
     }
 
+    #[inline]
     pub fn jump_values(&self, jump: Id) -> &[Id] {
         &self.args(jump)[1..]
     }
 
-    /// Replaces the parameters of the jump's label by the jump's values, for when it is the only one.
-    pub fn bind_params(&mut self, jump: Id) {
-        let label = self.arg(jump, 0);
-        for (param, value) in self.owned_args(label).into_iter().zip(Ids::from_slice(self.jump_values(jump)))
-        {
-            self.replace(param, value);
-        }
-    }
-
-    /// Sends every jump to `from` inside `region` to `to`.
-    pub fn redirect(&mut self, region: &Region, from: Id, to: Id) {
-        region.for_each_region(&mut |region| {
-            if self.target(region.end) == Some(from) {
-                self.args_mut(region.end)[0] = to;
-            }
-        });
+    /// Each parameter of the label with the value that `end` gives it. None, unless `end` is a jump.
+    #[inline]
+    pub fn bindings(&self, end: Id) -> impl Iterator<Item = (Id, Id)> {
+        let (params, values) =
+            self.target(end).map_or_else(Default::default, |it| (self.params(it), self.jump_values(end)));
+        params.iter().copied().zip(values.iter().copied())
     }
 }

@@ -3,7 +3,7 @@
 use spirv::{Capability, Op, StorageClass};
 
 use super::known::Storage;
-use super::{Flags, Id, Inst, Module};
+use super::{Flags, Id, Inst, Marks, Module, Type};
 use crate::binary::Class;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -74,23 +74,23 @@ fn round_to_odd(value: f64) -> f32 {
 pub enum Shape {
     Scalar(Scalar),
     Vector {
-        component: Id,
+        component: Type,
         count: u32,
     },
     Matrix {
-        column: Id,
+        column: Type,
         count: u32,
     },
     /// `count` is `None` if the length is set by specialization or at run time.
     Array {
-        element: Id,
+        element: Type,
         count: Option<u32>,
     },
     Struct,
-    /// The pointee of an untyped pointer is [`Id::NONE`].
+    /// The pointee of an untyped pointer is [`Type::NONE`].
     Pointer {
         class: StorageClass,
-        pointee: Id,
+        pointee: Type,
     },
     /// An image, a sampler, or both.
     Handle,
@@ -115,7 +115,7 @@ impl Form {
 }
 
 impl Module {
-    pub(super) fn form_of(&self, ty: Id) -> Form {
+    pub(super) fn form_of(&self, ty: Type) -> Form {
         let scalar = |number, width| Form { number: Some(number), width: width as u8, length: 0 };
         match (self[ty].op, self.args(ty), self.literals(ty)) {
             (Op::TypeBool, ..) => scalar(Number::Bool, 1),
@@ -133,27 +133,109 @@ impl Module {
     }
 
     #[inline(always)]
-    pub fn shape(&self, ty: Id) -> Shape {
+    pub fn shape(&self, ty: Type) -> Shape {
         let Inst { op, form, .. } = self[ty];
         match op {
             Op::TypeBool | Op::TypeInt | Op::TypeFloat => form.scalar().map_or(Shape::Other, Shape::Scalar),
             Op::TypeVector if form.length != 0 => {
-                Shape::Vector { component: self.arg(ty, 0), count: form.length.into() }
+                Shape::Vector { component: self.parts(ty)[0], count: form.length.into() }
             }
             Op::TypeMatrix if (2..=4).contains(&self.literals(ty)[0]) => {
-                Shape::Matrix { column: self.arg(ty, 0), count: self.literals(ty)[0] }
+                Shape::Matrix { column: self.parts(ty)[0], count: self.literals(ty)[0] }
             }
             Op::TypeArray => {
-                Shape::Array { element: self.arg(ty, 0), count: self.constant_index(self.arg(ty, 1)) }
+                Shape::Array { element: self.parts(ty)[0], count: self.constant_index(self.arg(ty, 1)) }
             }
-            Op::TypeRuntimeArray => Shape::Array { element: self.arg(ty, 0), count: None },
+            Op::TypeRuntimeArray => Shape::Array { element: self.parts(ty)[0], count: None },
             Op::TypeStruct => Shape::Struct,
             Op::TypePointer | Op::TypeUntypedPointerKHR => Shape::Pointer {
                 class: StorageClass::from_u32(self.literals(ty)[0]).unwrap_or(StorageClass::Generic),
-                pointee: self.args(ty).first().copied().unwrap_or_default(),
+                pointee: self.parts(ty).first().copied().unwrap_or_default(),
             },
             Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage => Shape::Handle,
             _ => Shape::Other,
+        }
+    }
+
+    /// The operands of a type, taken as types. An array's second is its length, which is none.
+    #[inline(always)]
+    fn parts(&self, ty: Type) -> &[Type] {
+        bytemuck::cast_slice(self.args(ty))
+    }
+
+    /// The members of a struct. Any other type has none.
+    pub fn members(&self, ty: Type) -> &[Type] {
+        if self[ty].op == Op::TypeStruct { self.parts(ty) } else { &[] }
+    }
+
+    /// The types that the declaration of a type names.
+    pub fn inner_types(&self, ty: Type) -> impl Iterator<Item = Type> {
+        self.args(ty).iter().filter_map(|&part| self.as_type(part))
+    }
+
+    pub fn as_type(&self, id: Id) -> Option<Type> {
+        self[id].is(Flags::TYPE).then_some(Type(id))
+    }
+
+    /// The type of a value, or the one that a function returns.
+    #[inline(always)]
+    pub fn type_of(&self, value: Id) -> Type {
+        self[value].ty
+    }
+
+    /// The type that a path of indices leads to. An index into an array of open length is taken on trust.
+    pub fn type_at(&self, ty: Type, path: &[u32]) -> Option<Type> {
+        path.iter().try_fold(ty, |ty, &index| match self.shape(ty) {
+            Shape::Array { element, count: None } => Some(element),
+            _ => self.member_type(ty, index),
+        })
+    }
+
+    /// The same, if each member on the way is known to exist.
+    #[inline]
+    pub fn type_within(&self, ty: Type, path: &[u32]) -> Option<Type> {
+        path.iter().try_fold(ty, |ty, &index| self.member_type(ty, index))
+    }
+
+    pub fn is_void(&self, ty: Type) -> bool {
+        self[ty].op == Op::TypeVoid
+    }
+
+    pub fn is_sized_array(&self, ty: Type) -> bool {
+        self[ty].op == Op::TypeArray
+    }
+
+    /// Whether its values may be undefined, taken apart and passed through a phi.
+    #[inline(always)]
+    pub fn is_plain_type(&self, ty: Type) -> bool {
+        self[ty].is(Flags::PLAIN)
+    }
+
+    /// Whether a device address is anywhere inside it. A variable then needs an aliasing decoration.
+    pub fn holds_address(&self, ty: Type) -> bool {
+        self[ty].is(Flags::HAS_ADDRESS)
+    }
+
+    /// Whether a volatile or coherent member is anywhere inside it.
+    pub fn holds_volatile(&self, ty: Type) -> bool {
+        self[ty].is(Flags::VOLATILE)
+    }
+
+    /// The types that must have a null constant for this one to have one. `None` if it never has.
+    #[rustfmt::skip]
+    pub fn null_parts(&self, ty: Type) -> Option<&[Type]> {
+        use Op::*;
+        let has = |capability| self.has_capability(capability);
+        match (self[ty].op, self.shape(ty)) {
+            (TypeBool | TypeInt | TypeFloat, _) => Some(&[]),
+            (TypeVector | TypeVectorIdEXT | TypeMatrix | TypeArray | TypeCooperativeMatrixKHR
+            | TypeCooperativeMatrixNV, _) => Some(&self.parts(ty)[..1]),
+            (TypeStruct, _) => Some(self.parts(ty)),
+            (_, Shape::Pointer { class: StorageClass::StorageBuffer | StorageClass::Workgroup, .. })
+                if has(spirv::Capability::VariablePointers) => Some(&[]),
+            (_, Shape::Pointer { class: StorageClass::StorageBuffer, .. })
+                if has(spirv::Capability::VariablePointersStorageBuffer) => Some(&[]),
+            _ => None,
         }
     }
 
@@ -164,7 +246,7 @@ impl Module {
 
     /// The scalar and the component count of a scalar or vector type.
     #[inline]
-    pub fn numeric(&self, ty: Id) -> Option<(Scalar, usize)> {
+    pub fn numeric(&self, ty: Type) -> Option<(Scalar, usize)> {
         let form = self[ty].form;
         Some((form.scalar()?, form.length.max(1).into()))
     }
@@ -182,7 +264,7 @@ impl Module {
 
     /// The storage class and the pointee type of a pointer value.
     #[inline(always)]
-    pub fn pointer(&self, value: Id) -> Option<(StorageClass, Id)> {
+    pub fn pointer(&self, value: Id) -> Option<(StorageClass, Type)> {
         match self.is_pointer(value).then(|| self.shape_of(value))? {
             Shape::Pointer { class, pointee } => Some((class, pointee)),
             _ => None,
@@ -199,14 +281,14 @@ impl Module {
     }
 
     #[inline]
-    pub fn pointee(&self, value: Id) -> Id {
+    pub fn pointee(&self, value: Id) -> Type {
         let ty = self[value].ty;
-        if self[ty].op == Op::TypePointer { self.arg(ty, 0) } else { Id::NONE }
+        if self[ty].op == Op::TypePointer { self.parts(ty)[0] } else { Type::NONE }
     }
 
     /// How many members a composite has, if that is fixed.
     #[inline]
-    pub fn member_count(&self, ty: Id) -> Option<u32> {
+    pub fn member_count(&self, ty: Type) -> Option<u32> {
         match self.shape(ty) {
             Shape::Vector { count, .. } | Shape::Matrix { count, .. } => Some(count),
             Shape::Array { count, .. } => count,
@@ -217,22 +299,22 @@ impl Module {
 
     /// The type of a member that is known to exist.
     #[inline]
-    pub fn member_type(&self, ty: Id, index: u32) -> Option<Id> {
+    pub fn member_type(&self, ty: Type, index: u32) -> Option<Type> {
         let position = if self[ty].op == Op::TypeStruct { index as usize } else { 0 };
-        (index < self.member_count(ty)?).then(|| self.arg(ty, position))
+        (index < self.member_count(ty)?).then(|| self.parts(ty)[position])
     }
 
     /// The type that an access chain's `index` selects.
     #[inline]
-    pub fn indexed_type(&self, ty: Id, index: Id) -> Option<Id> {
+    pub fn indexed_type(&self, ty: Type, index: Id) -> Option<Type> {
         match self.shape(ty) {
             Shape::Struct => self.member_type(ty, self.constant_index(index)?),
-            Shape::Vector { .. } | Shape::Matrix { .. } | Shape::Array { .. } => Some(self.arg(ty, 0)),
+            Shape::Vector { .. } | Shape::Matrix { .. } | Shape::Array { .. } => Some(self.parts(ty)[0]),
             _ => None,
         }
     }
 
-    pub fn without_arrays(&self, mut ty: Id) -> Id {
+    pub fn without_arrays(&self, mut ty: Type) -> Type {
         while let Shape::Array { element, .. } = self.shape(ty) {
             ty = element;
         }
@@ -245,6 +327,11 @@ impl Module {
         self[self[value].ty].is(Flags::PLAIN)
     }
 
+    /// Whether the value is an image, a sampler, an acceleration structure or a tensor.
+    pub fn is_handle(&self, value: Id) -> bool {
+        self[self[value].ty].is(Flags::HANDLE)
+    }
+
     /// Whether the value is a handle that SPIR-V wants made in each block that uses it.
     #[inline(always)]
     pub fn is_rebuilt_handle(&self, value: Id) -> bool {
@@ -253,14 +340,13 @@ impl Module {
 
     fn must_stay_in_block(&self, handle: Id) -> bool {
         match self[handle].op {
-            Op::SampledImage | Op::Image | Op::CompositeExtract => true,
             // An acceleration structure is bound to its block only if it comes out of an array.
             Op::Load => {
                 self.loads_descriptor(handle)
                     && (self[self[handle].ty].op != Op::TypeAccelerationStructureKHR
                         || self[self.arg(handle, 0)].op != Op::Variable)
             }
-            _ => false,
+            _ => self[handle].opcode.is(Marks::BOUND_TO_BLOCK),
         }
     }
 
@@ -271,17 +357,17 @@ impl Module {
     }
 
     /// Whether the type is a vector that only an extension allows: a long one, or one sized by a constant.
-    pub fn is_unmodelled_vector(&self, ty: Id) -> bool {
+    pub fn is_unmodelled_vector(&self, ty: Type) -> bool {
         self[ty].op == Op::TypeVectorIdEXT || self[ty].op == Op::TypeVector && self[ty].form.length == 0
     }
 
     /// What a new declaration's parts imply about it, if it is a type.
-    pub(super) fn type_flags(&self, ty: Id) -> Flags {
+    pub(super) fn type_flags(&self, ty: Type) -> Flags {
         if self[ty].syntax().class != Class::Type {
             return Flags::empty();
         }
         let inherited = Flags::VOLATILE | Flags::UNMODELLED | Flags::STORAGE_ONLY | Flags::HAS_ADDRESS;
-        let from_parts = |parts: &[Id]| {
+        let from_parts = |parts: &[Type]| {
             parts.iter().fold(Flags::PLAIN, |flags, &part| {
                 // A forward pointer's own flags are not set yet.
                 let part = self[part].flags | self.address_flags(part);
@@ -301,9 +387,9 @@ impl Module {
                 from_parts(&[element]) - Flags::PLAIN
             }
             Shape::Vector { .. } | Shape::Matrix { .. } | Shape::Array { .. } => {
-                from_parts(&self.args(ty)[..1])
+                from_parts(&self.parts(ty)[..1])
             }
-            Shape::Struct => from_parts(self.args(ty)),
+            Shape::Struct => from_parts(self.parts(ty)),
             Shape::Pointer { .. } => self.address_flags(ty),
             Shape::Handle => Flags::HANDLE,
             Shape::Other if matches!(self[ty].op, Op::TypeAccelerationStructureKHR | Op::TypeTensorARM) => {
@@ -314,57 +400,13 @@ impl Module {
         Flags::TYPE | derived
     }
 
-    fn address_flags(&self, ty: Id) -> Flags {
+    fn address_flags(&self, ty: Type) -> Flags {
         match self.shape(ty) {
             Shape::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => {
                 Flags::PLAIN | Flags::HAS_ADDRESS
             }
             _ => Flags::empty(),
         }
-    }
-
-    pub fn bool_type(&mut self) -> Id {
-        self.intern(Inst::new(Op::TypeBool, Id::NONE), &[], &[])
-    }
-
-    pub fn u32_type(&mut self) -> Id {
-        self.unsigned_type(32)
-    }
-
-    pub fn unsigned_type(&mut self, width: u32) -> Id {
-        self.intern(Inst::new(Op::TypeInt, Id::NONE), &[], &[width, 0])
-    }
-
-    pub fn vector_type(&mut self, component: Id, count: u32) -> Id {
-        self.intern(Inst::new(Op::TypeVector, Id::NONE), &[component], &[count])
-    }
-
-    pub fn pair_type(&mut self, first: Id, second: Id) -> Id {
-        self.intern(Inst::new(Op::TypeStruct, Id::NONE), &[first, second], &[])
-    }
-
-    pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
-        self.intern(Inst::new(Op::TypePointer, Id::NONE).interleaved(1), &[pointee], &[class as u32])
-    }
-
-    /// `signature` is the return type, then the parameter types.
-    pub fn function_type(&mut self, signature: &[Id]) -> Id {
-        self.intern(Inst::new(Op::TypeFunction, Id::NONE), signature, &[])
-    }
-
-    pub fn set_initializer(&mut self, variable: Id, value: Id) {
-        self.set_args(variable, &[value]);
-        self[variable].interleave = 1;
-    }
-
-    /// A new Function variable, not yet placed.
-    pub fn add_variable(&mut self, pointee: Id, flags: Flags) -> Id {
-        let ty = self.pointer_type(StorageClass::Function, pointee);
-        self.add(
-            Inst::new(Op::Variable, ty).interleaved(1).flagged(flags),
-            &[],
-            &[StorageClass::Function as u32],
-        )
     }
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use spirv::{Capability, Op};
 
-use super::{Effects, Flags, Id, Inst, Module, Number, Shape, Traits};
+use super::{Flags, Id, Inst, Module, Number, Shape, Traits, Type};
 
 pub type Rule = Result<(), &'static str>;
 
@@ -28,10 +28,10 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
     let inst = &module[id];
     let type_of = |value: Id| module[value].ty;
     let have_types =
-        |values: &[Id], types: &[Id]| values.iter().map(|&it| type_of(it)).eq(types.iter().copied());
+        |values: &[Id], types: &[Type]| values.iter().map(|&it| type_of(it)).eq(types.iter().copied());
     // An untyped pointer may point to anything.
     let points_to =
-        |pointer, ty| module.is_pointer(pointer) && [ty, Id::NONE].contains(&module.pointee(pointer));
+        |pointer, ty| module.is_pointer(pointer) && [ty, Type::NONE].contains(&module.pointee(pointer));
     match (inst.op, module.args(id)) {
         (Op::Load, &[pointer, ..]) => {
             require(points_to(pointer, inst.ty), "a load must match its pointer's type")
@@ -84,8 +84,7 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
             Err("a select must keep its operands' type")
         }
         (Op::FunctionCall, &[callee, ref values @ ..]) => {
-            let signature =
-                if module[callee].op == Op::Function { module.args(module.arg(callee, 0)) } else { &[] };
+            let signature = if module[callee].op == Op::Function { module.signature(callee) } else { &[] };
             let fits = signature
                 .split_first()
                 .is_some_and(|(&ty, params)| ty == inst.ty && have_types(values, params));
@@ -98,19 +97,19 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
         (Op::BranchConditional, &[condition]) => {
             require(module[type_of(condition)].op == Op::TypeBool, "a branch condition must be a boolean")
         }
-        (_, operands) if Effects::of(inst).has(Traits::COMPONENTWISE) => {
+        (_, operands) if inst.effects().has(Traits::COMPONENTWISE) => {
             require(components_agree(module, id, operands), "operands must have the result's components")
         }
         _ => Ok(()),
     }
 }
 
-fn has_component(module: &Module, vector: Id, component: Id) -> bool {
+fn has_component(module: &Module, vector: Type, component: Type) -> bool {
     matches!(module.shape(vector), Shape::Vector { component: own, .. } if own == component)
         || is_unmodelled_composite(module, vector)
 }
 
-fn match_logically(module: &Module, a: Id, b: Id) -> bool {
+fn match_logically(module: &Module, a: Type, b: Type) -> bool {
     let (mut pending, mut seen) = (vec![(a, b)], FxHashSet::default());
     while let Some((a, b)) = pending.pop() {
         match (module.shape(a), module.shape(b)) {
@@ -121,7 +120,7 @@ fn match_logically(module: &Module, a: Id, b: Id) -> bool {
                 pending.push((a, b))
             }
             (Shape::Struct, Shape::Struct) if module.args(a).len() == module.args(b).len() => {
-                pending.extend(module.args(a).iter().copied().zip(module.args(b).iter().copied()));
+                pending.extend(module.members(a).iter().copied().zip(module.members(b).iter().copied()));
             }
             (Shape::Pointer { .. }, Shape::Pointer { .. }) => {}
             _ => return false,
@@ -143,7 +142,7 @@ fn access_chain_fits(module: &Module, chain: Id, base: Id, indices: &[Id]) -> bo
     result == (class, ty)
 }
 
-fn path_leads_to(module: &Module, mut ty: Id, inst: Id, expected: Id) -> bool {
+fn path_leads_to(module: &Module, mut ty: Type, inst: Id, expected: Type) -> bool {
     for &index in module.literals(inst) {
         ty = match (module.member_type(ty, index), module.shape(ty)) {
             (Some(member), _) | (None, Shape::Array { element: member, count: None }) => member,
@@ -153,7 +152,7 @@ fn path_leads_to(module: &Module, mut ty: Id, inst: Id, expected: Id) -> bool {
     ty == expected && !module.literals(inst).is_empty()
 }
 
-fn parts_fill(module: &Module, ty: Id, parts: &[Id]) -> bool {
+fn parts_fill(module: &Module, ty: Type, parts: &[Id]) -> bool {
     match (module.shape(ty), module.member_count(ty)) {
         (Shape::Vector { component, count }, _) => {
             let length = |&part: &Id| match module.shape_of(part) {
@@ -214,6 +213,6 @@ fn components_agree(module: &Module, id: Id, operands: &[Id]) -> bool {
     })
 }
 
-fn is_unmodelled_composite(module: &Module, ty: Id) -> bool {
+fn is_unmodelled_composite(module: &Module, ty: Type) -> bool {
     module[ty].is(Flags::TYPE) && module.shape(ty) == Shape::Other
 }

@@ -11,7 +11,7 @@ use crate::ir::{Flags, Id, Ids, Module};
 pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
     let mut splitter = Splitter::default();
     let mut group_uses = Vec::new();
-    let first_function = module.ids().find(|&id| module[id].op == Op::Function).unwrap_or(source.end());
+    let first_function = module.ids().find(|&id| module[id].op() == Op::Function).unwrap_or(source.end());
     // Backwards, because each goes to the front of its target's list.
     for &offset in source.annotation_offsets.iter().rev() {
         let raw = RawInst::at(source.words, offset as usize)?;
@@ -29,7 +29,7 @@ pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
         let ids: Ids =
             operands.ids.iter().map(|&number| source.id(number, raw.offset)).collect::<Result<_>>()?;
         if matches!(syntax.op, Op::GroupDecorate | Op::GroupMemberDecorate) {
-            if ids[1..].iter().any(|&target| module[target].op == Op::DecorationGroup) {
+            if ids[1..].iter().any(|&target| module[target].op() == Op::DecorationGroup) {
                 return Err(Error::malformed(raw.offset, "a decoration group cannot be applied to a group"));
             }
             group_uses.push((ids, operands.literals.to_vec()));
@@ -37,7 +37,7 @@ pub fn attach(source: &Source, module: &mut Module) -> Result<()> {
             ids[1..].iter().find(|&&operand| operand >= first_function || !is_declaration(module, operand))
         {
             // An HLSL compiler ties a local buffer to its local counter in this way.
-            return Err(if module[operand].is_variable() || module[operand].op == Op::FunctionParameter {
+            return Err(if module[operand].is_variable() || module[operand].op() == Op::FunctionParameter {
                 Error::unsupported(raw.offset, "a decoration names a local variable")
             } else {
                 Error::malformed(
@@ -101,7 +101,7 @@ fn becomes_flag(module: &mut Module, target: Id, op: Op, literals: &[u32]) -> bo
             let role = literals.get(1).map_or(Role::Unmodelled, |&decoration| Role::of(decoration));
             module[target].flags |= role.flags() & (Flags::VOLATILE | Flags::UNMODELLED);
         }
-        _ if module[target].op == Op::DecorationGroup => {}
+        _ if module[target].op() == Op::DecorationGroup => {}
         _ => match Role::of(literals[0]) {
             Role::Flag => {
                 let flag =
@@ -110,10 +110,10 @@ fn becomes_flag(module: &mut Module, target: Id, op: Op, literals: &[u32]) -> bo
                 return true;
             }
             // Passes make such instructions anew, and the new ones would have the default permissions.
-            Role::FastMath if only_moves_data(module[target].op) => {
+            Role::FastMath if only_moves_data(module[target].op()) => {
                 module[target].flags |= Flags::FAST_MATH_MODE | Flags::PINNED
             }
-            Role::Unmodelled if module[target].op == Op::FunctionCall => {
+            Role::Unmodelled if module[target].op() == Op::FunctionCall => {
                 let callee = module.arg(target, 0);
                 module[callee].flags |= Flags::PINNED;
                 module[target].flags |= Role::Unmodelled.flags();

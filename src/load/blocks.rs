@@ -36,7 +36,7 @@ pub fn next_function(
 ) -> Result<Option<Blocks>> {
     let mut reader = Reader { source, module, places, next };
     while let Some(id) = reader.next()? {
-        match reader.module[id].op {
+        match reader.module[id].op() {
             Op::Function => return reader.function(id).map(Some),
             _ if reader.module[id].is(Flags::STRIPPABLE) && reader.module[id].is_foreign() => {
                 notes::after_function(reader.module, id)
@@ -51,7 +51,7 @@ pub fn next_function(
 pub fn switch_targets(source: &Source, module: &Module, switch: Id) -> Result<Vec<(Selector, Id)>> {
     let scalar =
         module.numeric_of(module.arg(switch, 0)).filter(|&(scalar, count)| scalar.is_integer() && count == 1);
-    let (scalar, _) = scalar.ok_or_else(|| match module[module[module.arg(switch, 0)].ty].op {
+    let (scalar, _) = scalar.ok_or_else(|| match module[module[module.arg(switch, 0)].ty].op() {
         Op::TypeInt => source.unsupported(switch, "a switch selector has a width that we do not know"),
         _ => source.malformed(switch, "a switch selector must be an integer"),
     })?;
@@ -81,7 +81,7 @@ impl Reader<'_> {
             let id = *self.next;
             self.next.0 += 1;
             if !self.places.absorb(self.source, self.module, id)? {
-                self.module[id].ty = self.module.resolve(self.module[id].ty);
+                self.module[id].ty = self.module.resolve_type(self.module[id].ty);
                 return Ok(Some(id));
             }
         }
@@ -93,12 +93,12 @@ impl Reader<'_> {
         let id = self
             .next()?
             .ok_or_else(|| self.source.malformed(*self.next, "the input ends inside a function"))?;
-        Ok((id, self.module[id].op))
+        Ok((id, self.module[id].op()))
     }
 
     fn function(&mut self, id: Id) -> Result<Blocks> {
         let mut blocks = Blocks {
-            function: Function { id, ..Function::default() },
+            function: Function::new(id),
             blocks: Vec::with_capacity(32),
             insts: Vec::with_capacity(256),
         };
@@ -153,8 +153,9 @@ impl Reader<'_> {
                 }
                 Op::SelectionMerge | Op::LoopMerge => merge = id,
                 Op::Undef => {
-                    let shared = self.module.undef(self.module[id].ty);
-                    self.module.replace(id, shared);
+                    let ty = self.module[id].ty;
+                    let shared = self.module.edit().undef(ty);
+                    self.module.forward(id, shared);
                 }
                 Op::Label | Op::Function | Op::FunctionEnd | Op::FunctionParameter => {
                     return Err(self.source.malformed(id, "the block before this has no terminator"));

@@ -61,7 +61,7 @@ pub fn analyze(source: &Source, module: &Module, blocks: &[Block]) -> Result<Vec
 fn successors(source: &Source, module: &Module, blocks: &[Block], block: &Block) -> Result<Edges> {
     let mut labels = module.owned_args(block.merge);
     let terminator = block.terminator;
-    match module[terminator].op {
+    match module[terminator].op() {
         Op::Branch => labels.push(module.arg(terminator, 0)),
         Op::BranchConditional => labels.extend([2, 1].map(|position| module.arg(terminator, position))),
         Op::Switch => {

@@ -9,7 +9,7 @@ use spirv::{Capability, Op};
 use super::{Source, span_of_last};
 use crate::binary::{self, Class, HEADER_WORDS, Header, Operands, RawInst, Splitter, Syntax};
 use crate::error::{Error, Result};
-use crate::ir::{Extent, Flags, GlslOp, Id, IdMap, Inst, Module, Span};
+use crate::ir::{Extent, Flags, GlslOp, Id, IdMap, Inst, Module, Opcode, Span, Type};
 
 const GLSL_SET: &str = "GLSL.std.450";
 /// Each name may go on with a version.
@@ -96,7 +96,7 @@ impl Decoder<'_> {
             (false, false, all) => (Id::NONE, 0, all),
             _ => return Err(Error::malformed(raw.offset, format!("Op{} has too few operands", syntax.name))),
         };
-        let mut inst = Inst::of(syntax, ty);
+        let mut inst = Inst::of(syntax, Type(ty));
         let span = match syntax.outline.count_ids(operands) {
             Some(ids) => span_of_last(raw, operands.len(), ids),
             None => self.split(raw, syntax, operands, &mut inst)?,
@@ -122,7 +122,7 @@ impl Decoder<'_> {
     #[inline(always)]
     fn earlier_type(&self, number: u32, offset: usize) -> Result<Id> {
         let ty = self.source.ids[Id(number)];
-        if self.module[ty].op.is_type() || self.module[ty].syntax().class == Class::Type {
+        if self.module[ty].op().is_type() || self.module[ty].syntax().class == Class::Type {
             Ok(ty)
         } else {
             Err(Error::malformed(offset, format!("id {number} is not a type declared earlier")))
@@ -167,7 +167,7 @@ impl Decoder<'_> {
                 match set {
                     Set::Glsl => {
                         let grammar = binary::glsl_operands(number).ok_or_else(unknown)?;
-                        inst.glsl = GlslOp::from_u32(number);
+                        inst.set_opcode(Opcode::from_glsl(GlslOp::from_u32(number).ok_or_else(unknown)?));
                         if grammar.len() == rest.len() {
                             return Ok(span_of_last(raw, rest.len(), rest.len()));
                         }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::ExecutionMode;
 
 use crate::ir::known::{Mode, allows_rearranging};
-use crate::ir::{Demands, Flags, Id, Module};
+use crate::ir::{Demands, Flags, Id, Module, Type};
 
 const ALL_WIDTHS: u32 = 16 + 32 + 64;
 
@@ -23,7 +23,7 @@ pub fn collect(module: &Module, functions: &[Id]) -> Demands {
             (number == ExecutionMode::FPFastMathDefault as u32, module.args(id))
         {
             let is_lax = module.scalar_bits(flags).is_some_and(|bits| allows_rearranging(bits as u32));
-            let width = module.numeric(ty).filter(|_| is_lax).map_or(0, |(scalar, _)| scalar.width);
+            let width = module.numeric(Type(ty)).filter(|_| is_lax).map_or(0, |(scalar, _)| scalar.width);
             *lax_widths.entry(function).or_default() |= width;
         }
     }

@@ -12,11 +12,11 @@ use crate::ir::{Flags, Id, IdMap, Module, check_operand, check_types};
 pub fn collect(source: &Source, module: &mut Module, places: &mut Places) -> Result<Id> {
     let mut is_forward_pointer = IdMap::<bool>::default();
     let mut ids = (1..source.end().0).map(Id).peekable();
-    while let Some(id) = ids.next_if(|&id| module[id].op != Op::Function) {
+    while let Some(id) = ids.next_if(|&id| module[id].op() != Op::Function) {
         if places.absorb(source, module, id)? {
             continue;
         }
-        let section = match module[id].op {
+        let section = match module[id].op() {
             Op::Capability | Op::DecorationGroup => continue,
             Op::Extension => &mut module.extensions,
             Op::ExtInstImport => &mut module.imports,
@@ -43,9 +43,9 @@ pub fn collect(source: &Source, module: &mut Module, places: &mut Places) -> Res
 }
 
 fn declare(source: &Source, module: &mut Module, id: Id, is_forward_pointer: &mut IdMap<bool>) -> Result<()> {
-    let op = module[id].op;
+    let op = module[id].op();
     let is_note = module[id].is_foreign() && module[id].is(Flags::STRIPPABLE);
-    let is_undefined = op == Op::Undef || module[id].opcode() == binary::newer::POISON;
+    let is_undefined = op == Op::Undef || module[id].number() == binary::newer::POISON;
     let class = module[id].syntax().class;
     if !(matches!(class, Class::Type | Class::Constant)
         || is_undefined
@@ -55,11 +55,11 @@ fn declare(source: &Source, module: &mut Module, id: Id, is_forward_pointer: &mu
         return Err(source.misplaced(module, id, "outside a function"));
     }
     module.resolve_args(id);
-    module[id].ty = module.resolve(module[id].ty);
+    module[id].ty = module.resolve_type(module[id].ty);
     if op == Op::TypeForwardPointer {
         let pointer = module.arg(id, 0);
         is_forward_pointer[pointer] =
-            matches!(module[pointer].op, Op::TypePointer | Op::TypeUntypedPointerKHR);
+            matches!(module[pointer].op(), Op::TypePointer | Op::TypeUntypedPointerKHR);
     }
     let is_known = |&arg: &Id| module[arg].is(Flags::GLOBAL) || is_forward_pointer[arg];
     if !is_note && !module.args(id).iter().all(is_known) {
@@ -71,7 +71,7 @@ fn declare(source: &Source, module: &mut Module, id: Id, is_forward_pointer: &mu
     let must_be_unique = class == Class::Type && !may_repeat(op);
     if (must_be_unique || is_shared(op)) && module[id].flags.is_empty() && !is_forward_pointer[id] {
         match module.offer_for_interning(id) {
-            Some(earlier) => module.replace(id, earlier),
+            Some(earlier) => module.forward(id, earlier),
             None => module.declare(id),
         }
         return Ok(());
@@ -129,13 +129,13 @@ pub fn check_references(source: &Source, module: &Module) -> Result<()> {
     let mut is_entry = IdMap::<bool>::default();
     module.entry_points.iter().for_each(|&id| is_entry[module.arg(id, 0)] = true);
     for &id in module.entry_points.iter().chain(&module.modes) {
-        if module[module.arg(id, 0)].op != Op::Function || !is_entry[module.arg(id, 0)] {
+        if module[module.arg(id, 0)].op() != Op::Function || !is_entry[module.arg(id, 0)] {
             return Err(source
                 .malformed(id, "an entry point must be a function, and a mode must be for an entry point"));
         }
         if module.args(id)[1..]
             .iter()
-            .any(|&arg| module[arg].op == Op::Function || module[arg].is(Flags::STRIPPABLE))
+            .any(|&arg| module[arg].op() == Op::Function || module[arg].is(Flags::STRIPPABLE))
         {
             return Err(source.malformed(id, "an interface or a mode must name variables or constants"));
         }

@@ -32,9 +32,9 @@ pub fn load(words: &[u32]) -> Result<Program> {
     let mut next = globals::collect(&source, &mut module, &mut places)?;
     let mut function_ids = Vec::new();
     for id in (next.0..source.end().0).map(Id) {
-        if module[id].op == Op::Function {
+        if module[id].op() == Op::Function {
             module.resolve_args(id);
-            if module[module.arg(id, 0)].op != Op::TypeFunction {
+            if module[module.arg(id, 0)].op() != Op::TypeFunction {
                 return Err(source.malformed(id, "a function's type must be an OpTypeFunction"));
             }
             module[id].flags |= Flags::GLOBAL;
@@ -47,7 +47,7 @@ pub fn load(words: &[u32]) -> Result<Program> {
     let mut functions = Vec::new();
     while let Some(blocks) = blocks::next_function(&source, &mut module, &mut places, &mut next)? {
         let function = structure::build(&source, &mut module, blocks)?;
-        ir::verify(&module, &function).map_err(|violation| {
+        ir::validate(&module, &function).map_err(|violation| {
             let blamed = if violation.inst < source.end() { violation.inst } else { function.id };
             source.broken_rule(&module, blamed, violation.rule)
         })?;

@@ -8,7 +8,7 @@ use spirv::Op;
 
 use super::Source;
 use crate::error::Result;
-use crate::ir::{DebugOp, Flags, Function, Id, Inst, Module, check_operand};
+use crate::ir::{DebugOp, Flags, Function, Id, Inst, Module, Type, check_operand};
 
 /// Takes in a note that stands in `function`, in the block with `label` if in any. Returns whether
 /// it is to stand among the function's instructions.
@@ -17,16 +17,16 @@ pub fn in_function(module: &mut Module, function: &mut Function, label: Id, id: 
     let is_visible = |module: &Module, arg: Id| {
         let inst = &module[arg];
         // Nothing takes the place of a call without a value once it is inlined.
-        let has_no_value = module[inst.ty].op == Op::TypeVoid && !inst.is(Flags::NON_SEMANTIC);
+        let has_no_value = module[inst.ty].op() == Op::TypeVoid && !inst.is(Flags::NON_SEMANTIC);
         inst.is(Flags::GLOBAL)
             || (function.id..id).contains(&arg)
-                && inst.op != Op::Label
+                && inst.op() != Op::Label
                 && !inst.is(Flags::DEBUG)
                 && !has_no_value
     };
     // Inlining could move the note in front of these.
     let is_late =
-        |module: &Module, arg: Id| module[arg].op == Op::Function || module[arg].is(Flags::TRAILING);
+        |module: &Module, arg: Id| module[arg].op() == Op::Function || module[arg].is(Flags::TRAILING);
     if !module[id].is(Flags::DEBUG) {
         for (position, arg) in module.owned_args(id).into_iter().enumerate() {
             if is_late(module, arg) {
@@ -78,7 +78,7 @@ pub fn settle_globals(source: &Source, module: &mut Module) -> Result<()> {
             if operand.is(Flags::GLOBAL) {
                 check_operand(&module[id], &operand).map_err(|rule| source.malformed(id, rule))?;
             } else if module[id].is(Flags::DEBUG) {
-                module.args_mut(id)[position] = module.no_debug_information(id);
+                module.args_mut(id)[position] = module.edit().no_debug_information(id);
             } else {
                 module.args_mut(id)[position] = unknown(module);
             }
@@ -88,13 +88,13 @@ pub fn settle_globals(source: &Source, module: &mut Module) -> Result<()> {
 }
 
 fn unknown(module: &mut Module) -> Id {
-    let word = module.u32_type();
-    module.undef(word)
+    let word = module.edit().u32_type();
+    module.edit().undef(word)
 }
 
 fn own_block(module: &mut Module) -> Id {
     if !module.own_block.is_some() {
-        module.own_block = module.add(Inst::new(Op::Label, Id::NONE).flagged(Flags::GLOBAL), &[], &[]);
+        module.own_block = module.add(Inst::new(Op::Label, Type::NONE).flagged(Flags::GLOBAL), &[], &[]);
     }
     module.own_block
 }

@@ -17,7 +17,7 @@ impl Places {
     #[inline(always)]
     pub fn absorb(&mut self, source: &Source, module: &mut Module, id: Id) -> Result<bool> {
         let inst = &module[id];
-        let may_be_marker = matches!(inst.op, Op::Line | Op::NoLine | Op::Nop) || inst.is(Flags::DEBUG);
+        let may_be_marker = matches!(inst.op(), Op::Line | Op::NoLine | Op::Nop) || inst.is(Flags::DEBUG);
         let is_marker = may_be_marker && self.follow(source, module, id)?;
         if !is_marker {
             module[id].location = self.location;
@@ -26,7 +26,7 @@ impl Places {
     }
 
     fn follow(&mut self, source: &Source, module: &mut Module, id: Id) -> Result<bool> {
-        match (module[id].op, module.debug_op(id)) {
+        match (module[id].op(), module.debug_op(id)) {
             (Op::Line, _) => self.place.line = id,
             (Op::NoLine, _) => self.place.line = Id::NONE,
             (_, Some(DebugOp::DebugLine)) => self.place.debug_line = id,
@@ -37,7 +37,10 @@ impl Places {
             _ => return Ok(false),
         }
         module.resolve_args(id);
-        if !module.args(id).iter().all(|&arg| module[arg].is(Flags::GLOBAL) && module[arg].op != Op::Function)
+        if !module
+            .args(id)
+            .iter()
+            .all(|&arg| module[arg].is(Flags::GLOBAL) && module[arg].op() != Op::Function)
         {
             return Err(source
                 .unsupported(id, "a line or scope marker names something that is no earlier declaration"));

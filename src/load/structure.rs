@@ -5,6 +5,22 @@
 //! or a case if it is declared so, and otherwise as the end of a `Block` around the dominator's
 //! branch. A branch then either is a jump to an open label, or goes on in the same region. Blocks
 //! that no branch reaches are dropped.
+//!
+//! ```text
+//! H: merge M, continue C; goto B        loop {
+//! B: if x goto M else T                     if x { break }
+//! T: merge J; if y goto U else J            if y {
+//! U: a; goto J                                  a
+//! J: p = phi(1 from U, 2 from T)                jump J(1)
+//!    goto C                                 } else { jump J(2) } J(p)
+//! C: b; goto H                          } continuing { b }
+//! M: return                             return
+//! ```
+//!
+//! `H` opens labels for `M` and `C` before its body is read. `B` has one predecessor, so it goes on in
+//! the same region. Its branch has no merge and one open target, which makes a short exit, and `T`
+//! goes on after that. `T` opens a label for `J`, whose phi becomes a parameter: each branch to `J`
+//! takes its value along. When `H` closes the label of `M`, the outer region goes on with that block.
 
 use rustc_hash::FxHashMap;
 use spirv::Op;
@@ -13,7 +29,7 @@ use super::Source;
 use super::blocks::{Block, Blocks, switch_targets};
 use super::cfg::{self, Vertex};
 use crate::error::{Error, Result};
-use crate::ir::{Construct, Function, Id, Ids, Kind, Literals, Location, Module, Node, Region, Selector};
+use crate::ir::{Construct, Function, Id, Ids, Kind, Label, Literals, Module, Node, Region, Selector};
 
 /// spirv-val accepts 1,023 levels, and a level can need a `Block` as well.
 pub const MAX_NESTING: usize = 2100;
@@ -32,8 +48,8 @@ pub fn build(source: &Source, module: &mut Module, blocks: Blocks) -> Result<Fun
     let (blocks, vertices) = (&blocks[..], &vertices[..]);
     let mut builder =
         Builder { source, module, blocks, insts: &insts, vertices, phi_values, states, depth: 0 };
-    function.body = builder.region(Flow::Block(0))?;
-    module.resolve_all(&function.body);
+    let body = builder.region(Flow::Block(0))?;
+    function.set_body(module, body);
     Ok(function)
 }
 
@@ -48,11 +64,11 @@ enum Flow {
 #[derive(Clone, Copy, Default)]
 struct State {
     /// The label for branches from earlier blocks, while it is open.
-    forward: Id,
+    forward: Label,
     /// The label for the back edge, while inside this loop header's loop.
-    backward: Id,
+    backward: Label,
     /// The label whose parameters have the phis' values when the block is reached from before.
-    arrival: Id,
+    arrival: Label,
     is_reached: bool,
 }
 
@@ -98,7 +114,7 @@ impl Builder<'_> {
     }
 
     fn is_loop_header(&self, block: usize) -> bool {
-        self.module[self.blocks[block].merge].op == Op::LoopMerge
+        self.module[self.blocks[block].merge].op() == Op::LoopMerge
     }
 
     fn find(&self, label: Id, user: Id) -> Result<usize> {
@@ -119,12 +135,13 @@ impl Builder<'_> {
     }
 
     /// Makes the label for branches to `block` from earlier blocks; without a block, one nobody uses.
-    fn open(&mut self, block: Option<usize>) -> Id {
-        let Some(block) = block else { return self.module.add_label(&[]) };
+    fn open(&mut self, block: Option<usize>) -> Label {
+        let Some(block) = block else { return self.module.edit().add_label(&[]) };
         let Block { label, ref phis, .. } = self.blocks[block];
         self.module.set_operands(label, phis, &[]);
+        let label = Label(label);
         // A loop header's own label and phis serve the loop.
-        let label = if self.is_loop_header(block) { self.module.add_label_like(label) } else { label };
+        let label = if self.is_loop_header(block) { self.module.edit().add_label_like(label) } else { label };
         (self.states[block].forward, self.states[block].arrival) = (label, label);
         label
     }
@@ -138,20 +155,20 @@ impl Builder<'_> {
             {
                 Flow::Block(block)
             }
-            _ => Flow::End(self.module.add_unreachable()),
+            _ => Flow::End(self.module.edit().add_unreachable()),
         }
     }
 
-    fn jump(&mut self, from: usize, to: usize, label: Id) -> Result<Id> {
+    fn jump(&mut self, from: usize, to: usize, label: Label) -> Result<Id> {
         let value = |&phi: &Id| {
             let value = self.phi_values.get(&(phi, self.blocks[from].label)).copied();
             value.ok_or_else(|| self.source.malformed(phi, "a phi has no value for one of its predecessors"))
         };
         let values = self.blocks[to].phis.iter().map(value).collect::<Result<Ids>>()?;
-        Ok(self.module.add_jump(label, &values, self.module[self.blocks[from].terminator].location))
+        Ok(self.module.edit().add_jump(self.blocks[from].terminator, label, &values))
     }
 
-    fn open_label(&self, from: usize, to: usize) -> Option<Id> {
+    fn open_label(&self, from: usize, to: usize) -> Option<Label> {
         let is_forward = self.vertices[to].order > self.vertices[from].order;
         if is_forward { self.states[to].forward } else { self.states[to].backward }.get()
     }
@@ -165,10 +182,19 @@ impl Builder<'_> {
             return Err(self.unstructured(from));
         }
         let label = self.open(Some(to));
-        self.states[to].forward = Id::NONE;
+        self.states[to].forward = Label::NONE;
         if !self.blocks[to].phis.is_empty() {
             let only_jump = self.jump(from, to, label)?;
-            self.module.bind_params(only_jump);
+            if self
+                .module
+                .bindings(only_jump)
+                .any(|(phi, value)| self.module[phi].ty != self.module[value].ty)
+            {
+                return Err(self
+                    .source
+                    .malformed(self.blocks[to].phis[0], "a phi's values must have its type"));
+            }
+            self.module.edit().bind_params(only_jump);
         }
         Ok(Flow::Block(to))
     }
@@ -182,25 +208,25 @@ impl Builder<'_> {
 
     fn looped(&mut self, header: usize, nodes: &mut Vec<Node>) -> Result<Flow> {
         let Block { label, merge: head, .. } = self.blocks[header];
-        let location = self.module[head].location;
-        let entry = self.module.add_forwarding_jump(self.states[header].arrival, label, location);
+        let label = Label(label);
+        let entry = self.module.edit().add_forwarding_jump(head, self.states[header].arrival, label);
         let merge_block = self.declared(header, 0)?;
         let merge = self.open(merge_block);
         let continue_block = self.declared(header, 1)?;
         // A header that is its own continue target gets an empty continuing region.
         let continue_label = match continue_block {
             Some(_) => self.open(continue_block),
-            None => self.module.add_label_like(label),
+            None => self.module.edit().add_label_like(label),
         };
-        self.states[header].backward = if continue_block.is_some() { Id::NONE } else { continue_label };
+        self.states[header].backward = if continue_block.is_some() { Label::NONE } else { continue_label };
         let body = Region { label, entry, ..self.region_with(|this, nodes| this.contents(header, nodes))? };
         self.states[header].backward = label;
         let start = match continue_block {
             Some(_) => self.close(continue_block),
-            None => Flow::End(self.module.add_forwarding_jump(continue_label, label, location)),
+            None => Flow::End(self.module.edit().add_forwarding_jump(head, continue_label, label)),
         };
         let continuing = Region { label: continue_label, ..self.region(start)? };
-        self.states[header].backward = Id::NONE;
+        self.states[header].backward = Label::NONE;
         self.module.set_args(head, &[]);
         self.module[head].interleave = 0;
         nodes.push(Construct { kind: Kind::Loop, head, merge, regions: vec![body, continuing] }.into());
@@ -209,10 +235,13 @@ impl Builder<'_> {
 
     fn contents(&mut self, block: usize, nodes: &mut Vec<Node>) -> Result<Flow> {
         let Block { merge, terminator, ref body, .. } = self.blocks[block];
-        nodes.extend(self.insts[body.clone()].iter().map(|&id| Node::Inst(id)));
-        let is_switch = self.module[terminator].op == Op::Switch;
+        for &id in &self.insts[body.clone()] {
+            self.module.has_debug_nodes |= self.module.is_debug(id);
+            nodes.push(if self.module.is_debug(id) { Node::Debug(id) } else { Node::Inst(id) });
+        }
+        let is_switch = self.module[terminator].op() == Op::Switch;
         let merge_block =
-            if self.module[merge].op == Op::SelectionMerge { self.declared(block, 0)? } else { None };
+            if self.module[merge].op() == Op::SelectionMerge { self.declared(block, 0)? } else { None };
         // A switch's own joins are its cases.
         let joins = if is_switch { &[] } else { &self.vertices[block].joins[..] };
         let is_undeclared = |&join: &usize| Some(join) != merge_block && !self.states[join].arrival.is_some();
@@ -224,8 +253,8 @@ impl Builder<'_> {
     /// Translates the block's terminator inside a construct that ends at each follower, the last outermost.
     fn branch_inside(&mut self, block: usize, followers: &[usize], nodes: &mut Vec<Node>) -> Result<Flow> {
         let Block { merge, terminator, .. } = self.blocks[block];
-        let is_selection = self.module[merge].op == Op::SelectionMerge;
-        match (self.module[terminator].op, followers) {
+        let is_selection = self.module[merge].op() == Op::SelectionMerge;
+        match (self.module[terminator].op(), followers) {
             (Op::Switch, _) if is_selection => self.switch(block, followers.first().copied(), nodes),
             (Op::Switch, _) => {
                 Err(self.source.malformed(terminator, "a switch must have a merge instruction"))
@@ -236,7 +265,7 @@ impl Builder<'_> {
             (_, &[ref inner @ .., outermost]) => {
                 let merge = self.open(Some(outermost));
                 let region = self.region_with(|this, nodes| this.branch_inside(block, inner, nodes))?;
-                nodes.push(Construct::block(self.module, merge, region.nodes, region.end).into());
+                nodes.push(self.module.edit().block(merge, region.nodes, region.end).into());
                 Ok(self.close(Some(outermost)))
             }
             (Op::Branch, []) => self.branch(block, self.find(self.module.arg(terminator, 0), terminator)?),
@@ -254,10 +283,10 @@ impl Builder<'_> {
     /// Turns the block's terminator into the head of its construct.
     fn head(&mut self, block: usize) -> Id {
         let Block { merge, terminator, .. } = self.blocks[block];
-        let is_selection = self.module[merge].op == Op::SelectionMerge;
+        let is_selection = self.module[merge].op() == Op::SelectionMerge;
         let mut literals =
             Literals::from_slice(if is_selection { self.module.literals(merge) } else { &[0] });
-        if self.module[terminator].op == Op::BranchConditional {
+        if self.module[terminator].op() == Op::BranchConditional {
             literals.extend_from_slice(self.module.literals(terminator));
         }
         self.module.set_operands(terminator, &[self.module.arg(terminator, 0)], &literals);
@@ -270,7 +299,7 @@ impl Builder<'_> {
         let arm = |this: &mut Self, to| this.region_with(|this, _| this.branch(block, to));
         let first = arm(self, targets[0])?;
         let construct = if targets[0] == targets[1] {
-            Construct::block(self.module, merge, first.nodes, first.end)
+            self.module.edit().block(merge, first.nodes, first.end)
         } else {
             let regions = vec![first, arm(self, targets[1])?];
             Construct { kind: Kind::If, head: self.head(block), merge, regions }
@@ -297,7 +326,7 @@ impl Builder<'_> {
         let head = self.head(block);
         let condition = self.module.arg(head, 0);
         nodes.push(
-            Construct { head, ..Construct::conditional_jump(self.module, condition, exit == 0, jump) }.into(),
+            Construct { head, ..self.module.edit().conditional_end(condition, exit == 0, jump) }.into(),
         );
         self.branch(block, targets[1 - exit])
     }
@@ -306,7 +335,7 @@ impl Builder<'_> {
         let merge = self.open(merge_block);
         let cases = self.ordered_cases(header)?;
         let owned: Vec<bool> = cases.iter().map(|case| self.can_own(header, case.0)).collect();
-        let labels: Vec<Id> =
+        let labels: Vec<Label> =
             cases.iter().zip(&owned).map(|(case, &owned)| self.open(owned.then_some(case.0))).collect();
         let mut regions = Vec::with_capacity(cases.len());
         for (((block, selectors), is_owned), label) in cases.into_iter().zip(owned).zip(labels) {
@@ -314,7 +343,7 @@ impl Builder<'_> {
                 self.states[block].is_reached = true;
                 (self.jump(header, block, label)?, self.close(Some(block)))
             } else {
-                (self.module.add_jump(label, &[], Location::default()), self.branch(header, block)?)
+                (self.module.edit().add_jump(Id::NONE, label, &[]), self.branch(header, block)?)
             };
             regions.push(Region { label, entry, selectors, ..self.region(start)? });
         }

@@ -4,7 +4,7 @@ use spirv::{Capability, FunctionControl, Op, Scope};
 
 use crate::binary::FIRST_OF_EXTENSIONS;
 use crate::ir::known::takes_any_constant;
-use crate::ir::{Effects, Flags, Id, Module, Shape, Traits};
+use crate::ir::{Flags, Id, Module, Shape, Traits, Type};
 
 const HINTS: FunctionControl = FunctionControl::INLINE
     .union(FunctionControl::DONT_INLINE)
@@ -43,7 +43,7 @@ impl Marker {
 
     #[inline(always)]
     pub fn mark(&self, module: &mut Module, id: Id) {
-        if self.examines_all || module[id].op >= Op::GroupNonUniformElect {
+        if self.examines_all || module[id].op() >= Op::GroupNonUniformElect {
             self.examine(module, id);
         }
     }
@@ -51,23 +51,23 @@ impl Marker {
     fn examine(&self, module: &mut Module, id: Id) {
         module.resolve_args(id);
         let (inst, args) = (module[id], module.owned_args(id));
-        let has_scope = (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&inst.op)
-            || inst.op == Op::GroupNonUniformRotateKHR;
+        let has_scope = (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&inst.op())
+            || inst.op() == Op::GroupNonUniformRotateKHR;
         if has_scope && module.constant_index(args[0]) != Some(Scope::Subgroup as u32) {
             module[id].flags |= Flags::PINNED | Flags::UNMODELLED;
         }
         // The rules take the operands of an ordinary value to be ordinary too.
-        let mixes_vectors = Effects::of(&inst).has(Traits::SPECULATE)
-            && inst.op != Op::CompositeExtract
+        let mixes_vectors = inst.effects().has(Traits::SPECULATE)
+            && inst.op() != Op::CompositeExtract
             && module.is_plain(id)
-            && args.iter().any(|&arg| module.is_unmodelled_vector(module.resolve(module[arg].ty)));
+            && args.iter().any(|&arg| module.is_unmodelled_vector(module.resolve_type(module[arg].ty)));
         // The callee would come under the caller's decoration.
-        let is_foreign_call = inst.op == Op::FunctionCall && module[self.function].is(Flags::UNMODELLED);
+        let is_foreign_call = inst.op() == Op::FunctionCall && module[self.function].is(Flags::UNMODELLED);
         if mixes_vectors || is_foreign_call {
             module[id].flags |= Flags::PINNED;
         }
         // An alias scope speaks of one call, and two inlined copies would share it.
-        if args.iter().any(|&arg| module[arg].op == Op::AliasScopeListDeclINTEL) {
+        if args.iter().any(|&arg| module[arg].op() == Op::AliasScopeListDeclINTEL) {
             module[self.function].flags |= Flags::PINNED;
         }
         if !takes_any_constant(&inst) {
@@ -86,12 +86,12 @@ fn has_long_vectors(module: &Module) -> bool {
 
 /// Whether the instruction, its type or the type of an operand comes from an extension.
 pub fn involves_extension(module: &Module, id: Id) -> bool {
-    let is_new_type = |ty: Id| {
+    let is_new_type = |ty: Type| {
         let ty = match module.shape(ty) {
             Shape::Pointer { pointee, .. } => pointee.get().unwrap_or(ty),
             _ => ty,
         };
-        module[ty].opcode() >= FIRST_OF_EXTENSIONS
+        module[ty].number() >= FIRST_OF_EXTENSIONS
             || module.is_unmodelled_vector(ty) && has_long_vectors(module)
     };
     module[id].syntax().is_of_extension()

@@ -11,51 +11,30 @@
 use rustc_hash::FxHashMap;
 
 use super::{Context, Prospect, cost};
-use crate::ir::{Construct, Flags, Function, Id, IdMap, Kind, Memory, Module, Node, Region, Traits};
+use crate::analysis::Uses;
+use crate::ir::{Construct, Editor, Function, Id, IdMap, Kind, Memory, Module, Node, Nodes, Region, Traits};
 use crate::options::Pass;
 
 /// How many operations each trip must save for one more register.
 const WORK_PER_REGISTER: usize = 3;
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Prospect {
-    let extent = module.extent_for(function);
-    let (mut uses, mut position) = (IdMap::<Uses>::new(extent), 0);
-    function.body.for_each_inst(&mut |id| {
-        position += 1;
-        uses[id].last = position;
-        for &arg in module.args(id).iter().filter(|_| !module[id].is(Flags::DEBUG)) {
-            let Uses { count, last } = &mut uses[arg];
-            *count += u32::from(std::mem::replace(last, position) != position);
-        }
-    });
-    let mut hoister = Hoister {
-        module,
-        context,
-        uses,
-        depths: IdMap::new(extent),
-        loop_writes: FxHashMap::default(),
-        prospect: Prospect::Nothing,
-    };
-    hoister.region(&mut function.body, 0);
+pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) -> Prospect {
+    let (uses, depths) = (&context.uses(edit, function), IdMap::new(edit.extent_for(function)));
+    let (body, loop_writes) = (edit.body(function), FxHashMap::default());
+    let mut hoister =
+        Hoister { module: edit, context, uses, depths, loop_writes, prospect: Prospect::Nothing };
+    hoister.region(body, 0);
     hoister.prospect
 }
 
 struct Hoister<'a> {
     module: &'a Module,
     context: &'a Context<'a>,
-    uses: IdMap<Uses>,
+    uses: &'a Uses,
     /// How many loops enclose each value. One from an earlier loop may seem to vary, which is safe.
     depths: IdMap<u32>,
     loop_writes: FxHashMap<Id, Memory>,
     prospect: Prospect,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Uses {
-    /// How many instructions use the value.
-    count: u32,
-    /// The position in the function of the last of them, or else of the instruction itself.
-    last: u32,
 }
 
 /// What moving an instruction would gain, together with the operands that must move with it.
@@ -69,45 +48,38 @@ struct Gain {
 
 impl Hoister<'_> {
     fn region(&mut self, region: &mut Region, depth: u32) {
-        self.module.args(region.label).iter().for_each(|&param| self.depths[param] = depth);
+        self.module.params(region.label).iter().for_each(|&param| self.depths[param] = depth);
         let mut insertions = Vec::new();
         for (position, node) in region.nodes.iter_mut().enumerate() {
             match node {
                 Node::Inst(id) if depth > 0 => self.depths[*id] = depth,
-                Node::Inst(_) => {}
                 Node::Construct(construct) => {
                     let is_loop = construct.kind == Kind::Loop;
                     construct
                         .regions
                         .iter_mut()
                         .for_each(|inner| self.region(inner, depth + u32::from(is_loop)));
-                    self.module.args(construct.merge).iter().for_each(|&param| self.depths[param] = depth);
+                    self.module.params(construct.merge).iter().for_each(|&param| self.depths[param] = depth);
                     if is_loop {
-                        let hoisted = self.take_invariants(construct, depth);
-                        insertions.extend((!hoisted.is_empty()).then_some((position, hoisted)));
+                        insertions.extend(
+                            self.take_invariants(construct, depth).into_iter().map(|id| (position, id)),
+                        );
                     }
                 }
+                _ => {}
             }
         }
-        if !insertions.is_empty() {
-            let mut insertions = insertions.into_iter().peekable();
-            for (position, node) in std::mem::take(&mut region.nodes).into_iter().enumerate() {
-                region
-                    .nodes
-                    .extend(insertions.next_if(|it| it.0 == position).into_iter().flat_map(|it| it.1));
-                region.nodes.push(node);
-            }
-        }
+        region.insert_all(insertions);
     }
 
-    fn take_invariants(&mut self, construct: &mut Construct, depth: u32) -> Vec<Node> {
+    fn take_invariants(&mut self, construct: &mut Construct, depth: u32) -> Vec<Id> {
         let (module, invariants) = (self.module, self.find_invariants(construct, depth));
         let mut gains = self.weigh(&invariants);
         for &id in invariants.iter().rev() {
             let Gain { work, freed, is_needed } = gains[&id];
             let added = cost::registers(module, id).saturating_sub(freed);
             // Such a value would keep even a loop that does nothing else.
-            let outlives_loop = self.uses[id].last > self.uses[construct.regions[1].end].last;
+            let outlives_loop = self.uses.outlives(id, construct.continuing().end);
             if is_needed || outlives_loop || cost::work(module, id) > 0 && work >= added * WORK_PER_REGISTER {
                 self.context.count(Pass::HoistInvariants);
                 self.prospect.raise(if outlives_loop { Prospect::Slight } else { Prospect::Nothing });
@@ -119,8 +91,9 @@ impl Hoister<'_> {
                 self.depths[id] = depth + 1;
             }
         }
-        let has_moved = |node: &mut Node| matches!(*node, Node::Inst(id) if self.depths[id] == depth);
-        construct.regions.iter_mut().flat_map(|region| region.nodes.extract_if(.., has_moved)).collect()
+        let has_moved = |node: &mut Node| node.inst().is_some_and(|id| self.depths[id] == depth);
+        let moved = construct.regions.iter_mut().flat_map(|region| region.nodes.extract_if(.., has_moved));
+        moved.filter_map(|node| node.inst()).collect()
     }
 
     /// The instructions that may move, in order. Each gets the depth that it would then have.
@@ -128,13 +101,13 @@ impl Hoister<'_> {
         let (module, facts, mut invariants) = (self.module, &self.context.facts, Vec::new());
         for (position, region) in construct.regions.iter().enumerate() {
             let mut is_certain = position == 0;
-            for node in &region.nodes {
+            for node in region.nodes.code() {
                 let Node::Inst(id) = *node else {
                     is_certain = false;
                     continue;
                 };
                 let is_invariant = module.args(id).iter().all(|&arg| self.depths[arg] <= depth);
-                if !is_invariant && !is_certain || module[id].is(Flags::DEBUG) {
+                if !is_invariant && !is_certain {
                     continue;
                 }
                 let effects = facts.effects(module, id);
@@ -162,7 +135,7 @@ impl Hoister<'_> {
         for &id in invariants {
             let (args, mut gain) =
                 (self.module.args(id), Gain { work: cost::work(self.module, id), ..Gain::default() });
-            for &arg in args.chunk_by(Id::eq).map(|run| &run[0]).filter(|&&arg| self.uses[arg].count == 1) {
+            for &arg in args.chunk_by(Id::eq).map(|run| &run[0]).filter(|&&arg| self.uses.count(arg) == 1) {
                 let outside = Gain { freed: cost::registers(self.module, arg), ..Gain::default() };
                 let Gain { work, freed, .. } = gains.get(&arg).copied().unwrap_or(outside);
                 (gain.work, gain.freed) = (gain.work + work, gain.freed + freed);

@@ -1,17 +1,18 @@
 //! The transformations. `pipeline` has their order.
+//!
+//! A pass reads instructions through views and changes them through the editor. It names no opcode of
+//! SPIR-V's, no flag and no operand position; `tests/layout.rs` holds it to that.
 
+pub mod conform;
 mod context;
 mod cost;
 pub mod dead_globals;
-mod fold;
 pub mod hoist;
 pub mod inline;
-pub mod legalize;
 pub mod no_undef;
 pub mod parameters;
 pub mod promote;
 mod prospect;
-mod rules;
 pub mod select_to_phi;
 pub mod simplify;
 pub mod sink;
@@ -23,7 +24,6 @@ pub mod sweep;
 pub mod tables;
 pub mod trim_members;
 pub mod unroll;
-mod values;
 pub mod wave;
 
 pub use context::Context;

@@ -9,11 +9,10 @@
 //! derivative: one in a divergent branch is undefined, but shipped shaders count on it working
 //! when its operand was computed before the branch.
 
-use spirv::Op;
-
 use super::{Context, cost};
+use crate::analysis::Uses;
 use crate::ir::{
-    Construct, Flags, Function, Id, IdLists, IdMap, Kind, Lanes, Memory, Module, Node, Region, Traits,
+    Construct, Editor, Function, Id, IdMap, Kind, Lanes, Marks, Memory, Module, Node, Region, Traits,
 };
 use crate::options::Pass;
 
@@ -32,35 +31,35 @@ struct Place {
     is_empty: bool,
     /// How many writes come before the region.
     writes_before: usize,
-    /// What moves to its start, last first.
-    arrivals: Vec<Id>,
 }
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
-    if function.body.constructs().all(|construct| {
+pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) {
+    if function.body().constructs().all(|construct| {
         construct.kind == Kind::Loop && construct.regions.iter().all(|it| it.constructs().next().is_none())
     }) {
         return;
     }
-    let extent = module.extent_for(function);
+    let extent = edit.extent_for(function);
     let mut sinker = Sinker {
-        module,
+        module: edit,
         context,
         places: vec![Place::default()],
         writes: Vec::new(),
         steps: Vec::with_capacity(function.size_hint),
-        used_in: IdMap::new(extent),
-        debug_users: IdLists::default(),
-        has_moved: IdMap::new(extent),
+        uses: &context.uses(edit, function),
+        homes: IdMap::new(extent),
         feeds_derivative: IdMap::new(extent),
     };
-    sinker.survey(&function.body, 0, false);
-    let mut has_changed = false;
+    sinker.survey(function.body(), 0, false);
+    let mut arrivals = vec![Vec::new(); sinker.places.len()];
+    // Backwards, so that an instruction can follow its users down.
     while let Some(step) = sinker.steps.pop() {
-        has_changed |= sinker.visit(step);
+        sinker.visit(step).inspect(|&target| arrivals[target as usize].push(step.id));
     }
-    if has_changed {
-        sinker.rebuild(&mut function.body, &mut 0);
+    if arrivals.iter().any(|it| !it.is_empty()) {
+        arrivals.iter_mut().for_each(|it| it.reverse());
+        let body = edit.body(function);
+        edit.move_down(body, &arrivals[1..]);
     }
 }
 
@@ -80,10 +79,9 @@ struct Sinker<'a> {
     writes: Vec<Memory>,
     /// Every instruction, in program order.
     steps: Vec<Step>,
-    /// The innermost region that holds all the uses seen so far.
-    used_in: IdMap<Number>,
-    debug_users: IdLists,
-    has_moved: IdMap<bool>,
+    uses: &'a Uses,
+    /// Where each instruction that has been visited will stand.
+    homes: IdMap<Number>,
     feeds_derivative: IdMap<bool>,
 }
 
@@ -93,7 +91,7 @@ impl Sinker<'_> {
         self.places.push(Place {
             parent,
             is_loop,
-            is_empty: region.is_empty(self.module),
+            is_empty: region.is_empty(),
             writes_before: self.writes.len(),
             ..Place::default()
         });
@@ -117,6 +115,7 @@ impl Sinker<'_> {
                     self.steps.extend(regions.iter().map(|inner| inner.entry).chain([*head]).map(fixed));
                     regions.iter().for_each(|inner| self.survey(inner, number, *kind == Kind::Loop));
                 }
+                _ => {}
             }
         }
         self.steps.push(fixed(region.end));
@@ -127,52 +126,43 @@ impl Sinker<'_> {
         (outer..=self.places[outer as usize].last).contains(&inner)
     }
 
-    /// Returns whether the instruction moved.
-    fn visit(&mut self, step: Step) -> bool {
+    /// Returns where the instruction moves to.
+    fn visit(&mut self, step: Step) -> Option<Number> {
         let Step { id, region, .. } = step;
-        if self.module[id].is(Flags::DEBUG) {
-            self.module.args(id).iter().for_each(|&arg| self.debug_users.push(arg, id));
-            return false;
-        }
         let is_for_neighbours = self.feeds_derivative[id] || step.needs_neighbours;
         let target = if step.is_movable && !is_for_neighbours { self.choose(step) } else { None };
-        if let Some(target) = target {
-            let debug_users =
-                self.debug_users.get(id).filter(|&user| !std::mem::replace(&mut self.has_moved[user], true));
-            // One that mentions another local value might lose its dominance, so it is dropped.
-            let is_simple = |&user: &Id| {
-                self.module.args(user).iter().all(|&arg| arg == id || self.module[arg].is(Flags::GLOBAL))
-            };
-            self.places[target as usize].arrivals.extend(debug_users.filter(is_simple).chain([id]));
-            self.has_moved[id] = true;
+        if target.is_some() {
             self.context.applied(self.module, Pass::Sink, id, |_| "sunk into the branch that uses it".into());
         }
-        if let Some(label) = self.module.target(id) {
-            let passed = self.module.args(label).iter().zip(self.module.jump_values(id));
-            passed.for_each(|(&param, &value)| self.feeds_derivative[value] |= self.feeds_derivative[param]);
+        self.homes[id] = target.unwrap_or(region);
+        self.module
+            .bindings(id)
+            .for_each(|(param, value)| self.feeds_derivative[value] |= self.feeds_derivative[param]);
+        if is_for_neighbours {
+            self.module.args(id).iter().for_each(|&arg| self.feeds_derivative[arg] = true);
         }
-        for &arg in self.module.args(id).iter().filter(|&&arg| !self.module[arg].is(Flags::GLOBAL)) {
-            let mut common = target.unwrap_or(region);
-            while self.used_in[arg] != 0 && !self.holds(common, self.used_in[arg]) {
+        target
+    }
+
+    /// The innermost region that holds all the uses, if that lies inside `region`.
+    fn region_of_uses(&self, id: Id, region: Number) -> Option<Number> {
+        let mut homes = self.uses.users(id)?.map(|user| self.homes[user]).peekable();
+        let last = *homes.peek()?;
+        homes.try_fold(last, |mut common, home| {
+            while !self.holds(common, home) {
                 common = self.places[common as usize].parent;
             }
-            self.used_in[arg] = common;
-            self.feeds_derivative[arg] |= is_for_neighbours;
-        }
-        target.is_some()
+            (common != region && self.holds(region, common)).then_some(common)
+        })
     }
 
     fn choose(&self, Step { id, region, writes_before, .. }: Step) -> Option<Number> {
-        let (mut target, mut place) = (self.used_in[id], self.used_in[id]);
-        if target == region || !self.holds(region, target) {
-            return None;
-        }
-        let is_costly = matches!(self.module[id].op, Op::FunctionCall)
-            || (Op::ImageSampleImplicitLod..=Op::ImageRead).contains(&self.module[id].op);
+        let mut target = self.region_of_uses(id, region)?;
+        let mut place = target;
         while place != region {
             let Place { parent, is_loop, is_empty, .. } = self.places[place as usize];
             // An empty arm would need a block of its own.
-            if is_loop || is_empty && !is_costly {
+            if is_loop || is_empty && !self.module.opcode(id).is(Marks::SLOW) {
                 target = parent;
             }
             place = parent;
@@ -191,13 +181,14 @@ impl Sinker<'_> {
             return None;
         }
         // An operand that is used further down is alive there anyway.
+        let ends_here = |arg| self.uses.users(arg).is_none_or(|mut users| users.next() == Some(id));
         let extended = self
             .module
             .args(id)
             .iter()
-            .filter(|&&arg| self.used_in[arg] == 0)
+            .filter(|&&arg| ends_here(arg))
             .map(|&arg| cost::registers(self.module, arg));
-        let is_access = self.module[id].op == Op::Load || !self.module.is_plain(id);
+        let is_access = self.module.loaded_pointer(id).is_some() || !self.module.is_plain(id);
         if !is_access && extended.sum::<usize>() > cost::registers(self.module, id) {
             self.context.declined(self.module, Pass::Sink, id, |_| {
                 "not sunk: its operands would need more registers than its result".into()
@@ -205,16 +196,5 @@ impl Sinker<'_> {
             return None;
         }
         Some(target)
-    }
-
-    fn rebuild(&mut self, region: &mut Region, number: &mut Number) {
-        *number += 1;
-        let arrivals = std::mem::take(&mut self.places[*number as usize].arrivals);
-        region.nodes.retain(|node| !matches!(*node, Node::Inst(id) if self.has_moved[id]));
-        region.nodes.splice(0..0, arrivals.into_iter().rev().map(Node::Inst));
-        region
-            .constructs_mut()
-            .flat_map(|construct| &mut construct.regions)
-            .for_each(|inner| self.rebuild(inner, number));
     }
 }

@@ -4,74 +4,59 @@
 
 use std::cmp::Ordering;
 
-use spirv::{BuiltIn, Decoration, ExecutionMode, Op};
+use spirv::Decoration;
 
-use super::fold::{self, Constant, Precision};
-use crate::binary::{self, Class, newer};
+use super::Context;
 use crate::error::{Error, Result};
-use crate::ir::{self, Flags, Function, Id, Ids, Inst, Literals, Module, Number, Program, Scalar};
-use crate::options::Options;
+use crate::ir::{self, Editor, Function, Id, Ids, Marks, Module, Number, Program, Scalar};
 use crate::specialization::Specialization;
 
 /// Returns the values that name no constant of this module.
-pub fn run(program: &mut Program, options: &Options) -> Result<Vec<Specialization>> {
-    if !options.freeze_constants && options.constant_defaults.is_empty() && options.specializations.is_empty()
-    {
-        return Ok(Vec::new());
-    }
-    let module = &mut program.module;
-    let open: Vec<(Id, u32)> =
-        module.globals.iter().filter_map(|&id| Some((id, spec_id(module, id)?))).collect();
-    let had_open_length = has_open_length(module);
+pub fn run(edit: &mut Editor, functions: &[Function], context: &Context) -> Result<Vec<Specialization>> {
+    let options = context.options;
+    let numbered = |&id: &Id| Some((id, edit.decoration_value(id, Decoration::SpecId)?));
+    let open: Vec<(Id, u32)> = edit.globals.iter().filter_map(numbered).collect();
+    let had_open_length = has_open_length(edit);
     let (mut unmatched, mut baked) = (Vec::new(), Vec::new());
     let defaults = options.constant_defaults.iter().map(|it| (it, false));
     for (wanted, is_baked) in defaults.chain(options.specializations.iter().map(|it| (it, true))) {
-        let named = || {
-            open.iter().find(|&&(id, _)| module.name(id).as_ref() == Some(&wanted.constant)).map(|it| it.1)
-        };
+        let named =
+            || open.iter().find(|&&(id, _)| edit.name(id).as_ref() == Some(&wanted.constant)).map(|it| it.1);
         let number = wanted.constant.parse().ok().or_else(named);
         let targets: Ids = open.iter().filter(|it| Some(it.1) == number).map(|it| it.0).collect();
-        targets.iter().try_for_each(|&id| set_default(module, id, wanted))?;
+        targets.iter().try_for_each(|&id| set_default(edit, id, wanted))?;
         unmatched.extend(targets.is_empty().then(|| wanted.clone()));
         baked.extend(targets.into_iter().filter(|_| is_baked));
     }
     if options.freeze_constants || !baked.is_empty() {
-        for id in module.globals.clone() {
-            settle(module, id, options.freeze_constants || baked.contains(&id));
+        for id in edit.globals.clone() {
+            edit.settle_constant(id, options.freeze_constants || baked.contains(&id));
         }
-        program.functions.iter().for_each(|function| program.module.resolve_all(&function.body));
     }
-    check_sizes(&program.module)?;
+    let is_empty = |size: Id| {
+        let is_positive = |((scalar, _), bits): ((Scalar, _), u64)| {
+            bits != 0 && (scalar.number != Number::Signed || scalar.sign_extend(bits) > 0)
+        };
+        edit.is_number(size) && !edit.numeric_of(size).zip(edit.scalar_bits(size)).is_some_and(is_positive)
+    };
+    if edit.array_lengths().chain(edit.workgroup_sizes()).any(is_empty) {
+        return Err(Error::invalid_option("with these values, an array or the workgroup has a size below 1"));
+    }
     if had_open_length {
-        check_indices(program)?;
+        functions.iter().try_for_each(|function| check_indices(edit, function))?;
     }
     Ok(unmatched)
 }
 
 /// For each function, whether it is the same for every value of the constants.
-pub fn final_functions(program: &Program) -> Vec<bool> {
-    let module = &program.module;
+pub fn final_functions(Program { module, functions }: &Program) -> Vec<bool> {
     let has_open_length = has_open_length(module);
-    let is_final = |function: &Function| {
-        let mut uses_constant = has_open_length;
-        function.body.for_each_inst(&mut |id| {
-            uses_constant |= module.args(id).iter().any(|&arg| is_open(module, arg))
-        });
-        !uses_constant
-    };
-    program.functions.iter().map(is_final).collect()
-}
-
-fn is_open(module: &Module, id: Id) -> bool {
-    module[id].syntax().class == Class::Constant && !module.is_constant(id)
+    let uses_constant = |id| module.args(id).iter().any(|&arg| module.is_open_constant(arg));
+    functions.iter().map(|function| !has_open_length && !function.body().any_inst(uses_constant)).collect()
 }
 
 fn has_open_length(module: &Module) -> bool {
-    module.globals.iter().any(|&id| module[id].op == Op::TypeArray && is_open(module, module.arg(id, 1)))
-}
-
-fn spec_id(module: &Module, id: Id) -> Option<u32> {
-    module.annotations(id).find_map(|note| note.parameters_of(Decoration::SpecId)?.first().copied())
+    module.array_lengths().any(|length| module.is_open_constant(length))
 }
 
 fn parse(text: &str, scalar: Scalar) -> Option<u64> {
@@ -118,8 +103,8 @@ fn nearest_float(text: &str, value: f64, scalar: Scalar) -> Option<u64> {
     Some(scalar.float_bits(size.copysign(value)))
 }
 
-fn set_default(module: &mut Module, id: Id, wanted: &Specialization) -> Result<()> {
-    let scalar = module.numeric_of(id).filter(|it| it.1 == 1).map(|it| it.0);
+fn set_default(edit: &mut Editor, id: Id, wanted: &Specialization) -> Result<()> {
+    let scalar = edit.numeric_of(id).filter(|it| it.1 == 1).map(|it| it.0);
     let bits = scalar.and_then(|scalar| parse(&wanted.value, scalar)).ok_or_else(|| {
         let ty = scalar.map_or("not a number".into(), |Scalar { number, width }| match number {
             Number::Bool => "a boolean".into(),
@@ -127,113 +112,20 @@ fn set_default(module: &mut Module, id: Id, wanted: &Specialization) -> Result<(
         });
         Error::invalid_option(format!("{wanted} does not fit: the constant is {ty}"))
     })?;
-    let constant = module.splat(module[id].ty, bits);
-    module[id].op = match module[constant].op {
-        Op::ConstantTrue => Op::SpecConstantTrue,
-        Op::ConstantFalse => Op::SpecConstantFalse,
-        _ => Op::SpecConstant,
-    };
-    module.set_operands(id, &[], &Literals::from_slice(module.literals(constant)));
-    Ok(())
-}
-
-/// Makes `id` an ordinary constant if its value is now known.
-fn settle(module: &mut Module, id: Id, is_baked: bool) {
-    let is_derived = || module.args(id).iter().all(|&arg| module.is_constant(arg));
-    let opcode = match module[id].op {
-        Op::SpecConstantTrue if is_baked => Op::ConstantTrue as u32,
-        Op::SpecConstantFalse if is_baked => Op::ConstantFalse as u32,
-        Op::SpecConstant if is_baked => Op::Constant as u32,
-        Op::SpecConstantStringAMDX if is_baked => Op::ConstantStringAMDX as u32,
-        _ if module[id].opcode() == newer::SPEC_CONSTANT_DATA && is_baked => newer::CONSTANT_DATA,
-        Op::SpecConstantComposite if is_derived() => Op::ConstantComposite as u32,
-        Op::SpecConstantCompositeReplicateEXT if is_derived() => Op::ConstantCompositeReplicateEXT as u32,
-        // A decoration such as a rounding mode is about the operation, and changes its result.
-        Op::SpecConstantOp if is_derived() && module.is_plain(id) && !module[id].is(Flags::PINNED) => {
-            let Some(value) = evaluate(module, id) else { return };
-            module.set_operands(id, &module.owned_args(value), &Literals::from_slice(module.literals(value)));
-            module[id].interleave = 0;
-            module[id].flags -= Flags::ANY_DECORATION;
-            module[value].opcode()
-        }
-        _ => return,
-    };
-    module[id].set_syntax(binary::syntax(opcode).expect("these opcodes are in the grammar"));
-    module.remove_decoration(id, Decoration::SpecId);
-    let constancy = module.constant_flags(id);
-    if !module[id].is(Flags::UNMODELLED) {
-        module[id].flags |= constancy;
-    }
-    if module.annotations(id).all(|note| note.is_name()) {
-        module[id].flags -= Flags::PINNED;
-        if module.is_constant(id) && !module[id].is(Flags::ANY_DECORATION) {
-            module.offer_for_interning(id).inspect(|&twin| module.replace(id, twin));
-        }
-    }
-}
-
-fn evaluate(module: &mut Module, id: Id) -> Option<Id> {
-    let (&opcode, indices) = module.literals(id).split_first()?;
-    let (op, ty, indices) = (Op::from_u32(opcode)?, module[id].ty, Literals::from_slice(indices));
-    let count = module.numeric(ty)?.1;
-    if op == Op::CompositeExtract {
-        let member = indices
-            .iter()
-            .try_fold(*module.args(id).first()?, |whole, &index| module.constant_member(whole, index))?;
-        return (module[member].ty == ty && module.is_constant(member)).then_some(member);
-    }
-    let operands: Vec<Constant> =
-        module.args(id).iter().map(|&arg| Constant::of(module, arg)).collect::<Option<_>>()?;
-    let all: Vec<u64> = operands.iter().flat_map(|operand| operand.components.clone()).collect();
-    let components = if op == Op::VectorShuffle {
-        indices.iter().map(|&pick| all.get(pick as usize).copied()).collect::<Option<_>>()?
-    } else {
-        let plain = module.add(Inst::new(op, ty), &[], &[]);
-        fold::evaluate(module, plain, &operands, Precision::Exact)?.components
-    };
-    (components.len() == count).then(|| module.numeric_constant(ty, &components))
-}
-
-fn check_sizes(module: &Module) -> Result<()> {
-    let lengths = module.globals.iter().flat_map(|&id| match module[id].op {
-        Op::TypeArray => &module.args(id)[1..],
-        Op::ConstantComposite | Op::SpecConstantComposite
-            if module.built_in(id) == Some(BuiltIn::WorkgroupSize) =>
-        {
-            module.args(id)
-        }
-        _ => &[],
-    });
-    let local_sizes =
-        module.modes.iter().filter(|&&mode| module.literals(mode)[0] == ExecutionMode::LocalSizeId as u32);
-    let mut sizes = lengths
-        .chain(local_sizes.flat_map(|&mode| &module.args(mode)[1..]))
-        .filter(|&&size| module[size].op == Op::Constant);
-    let is_below_one = |&size: &Id| {
-        module.numeric_of(size).zip(module.scalar_bits(size)).is_none_or(|((scalar, _), bits)| {
-            bits == 0 || scalar.number == Number::Signed && bits & scalar.sign_bit() != 0
-        })
-    };
-    if sizes.any(is_below_one) {
-        return Err(Error::invalid_option("with these values, an array or the workgroup has a size below 1"));
-    }
+    edit.set_default(id, bits);
     Ok(())
 }
 
 /// Indices into an array could not be checked while its length was open.
-fn check_indices(program: &Program) -> Result<()> {
-    let (module, mut fault) = (&program.module, None);
-    for function in &program.functions {
-        function.body.for_each_inst(&mut |id| {
-            if matches!(module[id].op, Op::CompositeExtract | Op::CompositeInsert | Op::CompositeConstruct) {
-                fault = fault.or(ir::check_types(module, id).err());
-            }
-        });
-    }
-    fault.map_or(Ok(()), |rule| {
-        Err(Error::invalid_option(format!(
-            "with these values, an array's length breaks the rule that {rule}"
-        )))
+fn check_indices(module: &Module, function: &Function) -> Result<()> {
+    let mut checked = Ok(());
+    function.body().for_each_inst(&mut |id| {
+        if module.opcode(id).is(Marks::REARRANGES) {
+            checked = checked.and(ir::check_types(module, id));
+        }
+    });
+    checked.map_err(|rule| {
+        Error::invalid_option(format!("with these values, an array's length breaks the rule that {rule}"))
     })
 }
 

@@ -1,31 +1,26 @@
 //! Removes names, source text, lines and debug information. Strings that other instructions use stay.
 
-use crate::ir::{Flags, Id, IdLists, Program};
+use super::Context;
+use crate::ir::{Editor, Function, IdLists, IdMap};
 
-pub fn run(program: &mut Program) {
-    let module = &mut program.module;
-    module.omits_debug_marks = true;
-    module.processes.clear();
-    module.sources =
-        module.sources.iter().copied().filter(|&id| module[id].op == spirv::Op::String).collect();
-    if !module.imports.iter().any(|&import| module[import].is(Flags::DEBUG)) {
-        return;
-    }
+pub fn run(edit: &mut Editor, functions: &mut [Function], _: &Context) {
+    let mut is_gone = IdMap::<bool>::default();
+    edit.sources.iter().for_each(|&id| is_gone[id] = !edit.is_string(id));
+    let has_information = edit.imports.iter().any(|&import| edit.is_debug(import));
     // Another set's remarks about debug information go with it, and so do remarks about those.
-    let (mut remarks, mut gone) = (IdLists::default(), Vec::new());
-    for id in module.ids().filter(|&id| module[id].flags & Flags::STRIPPABLE == Flags::NON_SEMANTIC) {
-        module.args(id).iter().for_each(|&arg| remarks.push(arg, id));
-        gone.extend(module.args(id).iter().any(|&arg| module[arg].is(Flags::DEBUG)).then_some(id));
-    }
-    while let Some(id) = gone.pop() {
-        if !module[id].is(Flags::DEBUG) {
-            module[id].flags |= Flags::DEBUG;
-            gone.extend(remarks.get(id));
+    let (mut remarks, mut pending) = (IdLists::default(), Vec::new());
+    for id in edit.ids().take_while(|_| has_information) {
+        if edit.is_debug(id) {
+            pending.push(id);
+        } else if edit.is_non_semantic(id) {
+            edit.args(id).iter().for_each(|&arg| remarks.push(arg, id));
         }
     }
-    module.globals = module.globals.iter().copied().filter(|&id| !module[id].is(Flags::DEBUG)).collect();
-    for function in &mut program.functions {
-        function.debug_definition = Id::NONE;
-        function.body.for_each_region_mut(&mut |region| region.nodes.retain(|node| !node.is_debug(module)));
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut is_gone[id], true) {
+            pending.extend(remarks.get(id));
+        }
     }
+    edit.omit_debug_marks();
+    edit.remove_notes(if has_information { functions } else { &mut [] }, |_, id| is_gone[id]);
 }

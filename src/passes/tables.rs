@@ -8,81 +8,58 @@
 //! before the store had no defined value, so it may have the constant too.
 
 use rustc_hash::FxHashMap;
-use spirv::Op;
 
 use super::Context;
-use crate::analysis::{has_only_hints, root_of};
-use crate::ir::{Flags, Function, Id, Module, Node};
+use crate::analysis::Uses;
+use crate::ir::{Editor, Function, Id, Module, View};
 use crate::options::Pass;
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
-    let constants = find(module, function);
-    if constants.is_empty() {
+pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) {
+    if !may_have_table(edit, function) {
         return;
     }
+    let (uses, mut constants) = (context.uses(edit, function), FxHashMap::default());
+    function
+        .body()
+        .for_each_inst(&mut |id| constants.extend(only_constant(edit, &uses, id).map(|it| (id, it))));
     let (mut tables, mut declarations) = (FxHashMap::default(), Vec::new());
-    function.body.for_each_region_mut(&mut |region| {
-        region.nodes.retain(|node| {
-            let Node::Inst(id) = *node else { return true };
-            if module[id].op == Op::Store && constants.contains_key(&module.arg(id, 0)) {
-                context.count(Pass::ConstantTables);
-                return false;
-            }
-            let Some(&constant) = constants.get(&id) else { return true };
-            let kind = (constant, module[id].ty, module[id].is(Flags::RELAXED_PRECISION));
-            let table = *tables.entry(kind).or_insert_with(|| {
-                module.set_initializer(id, constant);
-                declarations.push(Node::Inst(id));
-                id
-            });
-            if id != table {
-                context.count(Pass::ConstantTables);
-                module.replace(id, table);
-            }
-            false
-        })
+    let body = edit.body(function);
+    body.retain_insts(|id| {
+        if edit.written_pointer(id).is_some_and(|pointer| constants.contains_key(&pointer)) {
+            context.count(Pass::ConstantTables);
+            return false;
+        }
+        let Some(&constant) = constants.get(&id) else { return true };
+        let table = *tables.entry((constant, edit.type_of(id), edit.is_relaxed(id))).or_insert(id);
+        if id == table {
+            edit.set_initializer(id, constant);
+            declarations.push(id);
+        } else {
+            context.count(Pass::ConstantTables);
+            edit.replace(id, table);
+        }
+        false
     });
-    function.body.nodes.splice(0..0, declarations);
-    module.resolve_all(&function.body);
+    body.prepend(declarations);
 }
 
-/// The variables that are given one constant as a whole, and otherwise only read.
-fn find(module: &Module, function: &Function) -> FxHashMap<Id, Id> {
-    let (mut constants, mut is_worth_a_look) = (FxHashMap::default(), false);
-    let is_table = |&value: &Id| module.is_constant(value) && module[module[value].ty].op == Op::TypeArray;
+fn may_have_table(module: &Module, function: &Function) -> bool {
+    let is_table = |value: Id| module.is_constant(value) && module.is_sized_array(module.type_of(value));
+    let fills = |id| matches!(module.view(id), View::Store { value, .. } | View::Variable { initializer: Some(value) } if is_table(value));
     // Whichever list is shorter is searched first.
-    if module.globals.len() < function.size_hint && !module.globals.iter().any(is_table) {
-        return constants;
-    }
-    function.body.for_each_inst(&mut |id| {
-        is_worth_a_look |=
-            matches!(module[id].op, Op::Store | Op::Variable) && module.args(id).last().is_some_and(is_table)
-    });
-    if !is_worth_a_look {
-        return constants;
-    }
-    function.body.for_each_inst(&mut |id| {
-        let is_ordinary = !module[id].is(Flags::PINNED);
-        match (module[id].op, module.args(id)) {
-            (Op::Variable, initializer) if is_ordinary => {
-                _ = constants.insert(id, initializer.first().copied().unwrap_or_default())
-            }
-            (Op::Load, _) if is_ordinary && has_only_hints(module, id) => {}
-            (Op::AccessChain | Op::InBoundsAccessChain, _) if is_ordinary => {}
-            (Op::Store, &[variable, value])
-                if module.is_constant(value)
-                    && has_only_hints(module, id)
-                    && constants.get(&variable).is_some_and(|&it| it == Id::NONE || it == value) =>
-            {
-                _ = constants.insert(variable, value)
-            }
-            _ if module[id].is(Flags::DEBUG) => {}
-            (_, args) => args
-                .iter()
-                .filter(|&&arg| module.is_pointer(arg))
-                .for_each(|&arg| _ = constants.remove(&root_of(module, arg))),
+    (module.globals.len() >= function.size_hint || module.globals.iter().any(|&id| is_table(id)))
+        && function.body().any_inst(fills)
+}
+
+/// For a variable that is given one constant as a whole, and otherwise only read, that constant.
+fn only_constant(module: &Module, uses: &Uses, variable: Id) -> Option<Id> {
+    let View::Variable { initializer: mut constant } = module.view(variable) else { return None };
+    let is_harmless = |user, _| match module.view(user) {
+        View::Load { .. } => true,
+        View::Store { pointer, value } => {
+            pointer == variable && module.is_constant(value) && *constant.get_or_insert(value) == value
         }
-    });
-    constants.retain(|_, constant| constant.is_some());
-    constants
+        _ => false,
+    };
+    uses.all_accesses(module, variable, is_harmless).then_some(constant)?
 }

@@ -4,147 +4,114 @@
 //! any way but through access chains, loads and extracts keeps all its members.
 
 use rustc_hash::FxHashMap;
-use spirv::{Op, StorageClass};
+use spirv::StorageClass;
 
-use crate::analysis::has_only_hints;
-use crate::ir::{Flags, Id, IdMap, Literals, Module, Program, Shape};
+use super::Context;
+use crate::ir::{Declaration, Editor, Function, Id, IdMap, Module, Shape, Type, View};
 
-pub fn run(program: &mut Program) {
-    let module = &program.module;
-    let mut uses =
-        Uses { module, is_whole: IdMap::default(), members: FxHashMap::default(), selections: Vec::new() };
-    module.globals.iter().for_each(|&id| uses.global(id));
-    for function in &program.functions {
-        [function.id].iter().chain(&function.params).for_each(|&id| uses.keep_whole(module[id].ty));
-        function.body.for_each_inst(&mut |id| uses.inst(id));
+pub fn run(edit: &mut Editor, functions: &mut [Function], _: &Context) {
+    let mut survey = Survey {
+        module: edit,
+        is_whole: IdMap::default(),
+        members: FxHashMap::default(),
+        selections: Vec::new(),
+    };
+    edit.globals.iter().for_each(|&id| survey.global(id));
+    for function in functions {
+        edit.signature(function.id).iter().for_each(|&ty| survey.keep_whole(ty));
+        function.body().for_each_inst(&mut |id| survey.inst(id));
     }
-    let Uses { is_whole, mut members, selections, .. } = uses;
+    let Survey { is_whole, mut members, selections, .. } = survey;
     members.retain(|&ty, is_used| !is_whole[ty] && is_used.contains(&false));
-    let module = &mut program.module;
-    let renumber =
-        |is_used: &[bool], member: u32| is_used[..member as usize].iter().filter(|&&it| it).count() as u32;
-    for Selection { inst, position, ty, member } in selections {
-        let Some(new) = members.get(&ty).map(|is_used| renumber(is_used, member)) else { continue };
-        if !module[inst].is_access_chain() {
-            let mut literals = Literals::from_slice(module.literals(inst));
-            literals[position] = new;
-            module.set_operands(inst, &module.owned_args(inst), &literals);
-        } else {
-            module.args_mut(inst)[position] = module.splat(module[module.arg(inst, position)].ty, new.into());
-        }
+    let renumber = |ty, member: u32| {
+        let (&is_used, earlier) = members.get(&ty)?.get(..=member as usize)?.split_last()?;
+        is_used.then(|| earlier.iter().filter(|&&it| it).count() as u32)
+    };
+    for Selection { inst, step, ty, member } in selections {
+        renumber(ty, member).into_iter().for_each(|new| edit.select_member(inst, step, new));
     }
-    for (&ty, is_used) in &members {
-        module.retain_args(ty, |member| is_used[member]);
-        module.edit_annotations(ty, |note| {
-            let mut literals = Literals::from_slice(note.literals);
-            if let Some(member) = note.member() {
-                literals[0] = is_used.get(member as usize)?.then(|| renumber(is_used, member))?;
-            }
-            Some(literals)
-        });
-    }
+    members.keys().for_each(|&ty| edit.renumber_members(ty, |member| renumber(ty, member)));
 }
 
-/// An operand that names a member of a struct.
+/// A step of an instruction's path that names a member of a struct.
 struct Selection {
     inst: Id,
-    position: usize,
-    ty: Id,
+    step: usize,
+    ty: Type,
     member: u32,
 }
 
-struct Uses<'a> {
+struct Survey<'a> {
     module: &'a Module,
     is_whole: IdMap<bool>,
     /// For each struct that is accessed, which members are.
-    members: FxHashMap<Id, Vec<bool>>,
+    members: FxHashMap<Type, Vec<bool>>,
     selections: Vec<Selection>,
 }
 
-impl Uses<'_> {
-    fn keep_whole(&mut self, ty: Id) {
-        if !self.module[ty].is(Flags::TYPE) || self.is_whole[ty] {
-            return;
-        }
-        let mut pending = vec![ty];
+impl Survey<'_> {
+    fn keep_whole(&mut self, ty: Type) {
+        let mut pending = smallvec::SmallVec::<[Type; 8]>::from_slice(&[ty]);
         while let Some(ty) = pending.pop() {
             if !std::mem::replace(&mut self.is_whole[ty], true) {
-                pending.extend(self.module.args(ty));
+                pending.extend(self.module.inner_types(ty));
             }
         }
     }
 
     fn global(&mut self, id: Id) {
         use StorageClass::*;
-        let inst = &self.module[id];
-        match (self.module.shape(id), self.module.storage_class(id)) {
-            (Shape::Pointer { class: PhysicalStorageBuffer, .. }, _) => self.keep_whole(id),
-            _ if inst.is(Flags::UNMODELLED) => self.keep_whole(inst.ty.get().unwrap_or(id)),
-            (_, Some(Uniform | StorageBuffer | PushConstant)) if inst.op == Op::Variable => {}
-            _ if inst.is(Flags::TYPE) || inst.is(Flags::DEBUG) => {}
-            _ => self.inst(id),
+        match self.module.declaration(id) {
+            Declaration::Type(ty)
+                if matches!(self.module.shape(ty), Shape::Pointer { class: PhysicalStorageBuffer, .. }) =>
+            {
+                self.keep_whole(ty)
+            }
+            Declaration::Type(_) => {}
+            Declaration::Variable { class: Uniform | StorageBuffer | PushConstant, pointee, .. }
+                if pointee.is_some() => {}
+            Declaration::Note if self.module.is_debug(id) => {}
+            _ => self.keep_all_types(id),
         }
     }
 
     fn inst(&mut self, id: Id) {
         let module = self.module;
-        let args = module.args(id);
-        match module[id].op {
-            _ if module[id].is(Flags::UNMODELLED) => self.keep_all_types(id),
-            Op::AccessChain | Op::InBoundsAccessChain => {
-                let mut ty = module.pointee(args[0]);
-                for (position, &index) in args.iter().enumerate().skip(1) {
-                    if let (Shape::Struct, Some(member)) = (
-                        module.shape(ty),
-                        module.constant_index(index).filter(|&it| module.member_type(ty, it).is_some()),
-                    ) {
-                        self.select(Selection { inst: id, position, ty, member });
-                    }
-                    ty = module.indexed_type(ty, index).unwrap_or_default();
-                }
+        match module.view(id) {
+            View::Chain { base, indices, .. } => {
+                self.select(id, module.pointee(base), indices.iter().map(|&it| module.constant_index(it)))
             }
-            Op::Load
-                if !module[id].is(Flags::PINNED)
-                    && has_only_hints(module, id)
-                    && !module[module[id].ty].is(Flags::VOLATILE) => {}
-            Op::CompositeExtract => {
-                let mut ty = module[args[0]].ty;
-                for (position, &member) in module.literals(id).iter().enumerate() {
-                    if module.shape(ty) == Shape::Struct {
-                        self.select(Selection { inst: id, position, ty, member });
-                    }
-                    ty = match module.shape(ty) {
-                        Shape::Array { element, .. } => element,
-                        _ => module.member_type(ty, member).unwrap_or_default(),
-                    };
-                }
+            View::Extract { composite, path } => {
+                self.select(id, module.type_of(composite), path.iter().copied().map(Some))
             }
-            Op::ArrayLength
-                if module.shape(module.pointee(args[0])) == Shape::Struct
-                    && module.member_type(module.pointee(args[0]), module.literals(id)[0]).is_some() =>
-            {
-                self.select(Selection {
-                    inst: id,
-                    position: 0,
-                    ty: module.pointee(args[0]),
-                    member: module.literals(id)[0],
-                });
-            }
-            _ if module[id].is(Flags::DEBUG) => {}
+            View::ArrayLength { block, member } => self.select(id, module.pointee(block), [Some(member)]),
+            View::Load { .. } if !module.holds_volatile(module.type_of(id)) => {}
             _ => self.keep_all_types(id),
         }
     }
 
     fn keep_all_types(&mut self, id: Id) {
         let module = self.module;
-        self.keep_whole(module[id].ty);
-        module.args(id).iter().for_each(|&arg| self.keep_whole(module[arg].ty.get().unwrap_or(arg)));
+        module
+            .args(id)
+            .iter()
+            .chain([&id])
+            .for_each(|&it| self.keep_whole(module.as_type(it).unwrap_or(module.type_of(it))));
     }
 
-    fn select(&mut self, selection: Selection) {
-        let count = self.module.args(selection.ty).len();
-        self.members.entry(selection.ty).or_insert_with(|| vec![false; count])[selection.member as usize] =
-            true;
-        self.selections.push(selection);
+    fn select(&mut self, inst: Id, mut ty: Type, path: impl IntoIterator<Item = Option<u32>>) {
+        for (step, index) in path.into_iter().enumerate() {
+            let members = self.module.members(ty);
+            ty = match (self.module.shape(ty), index) {
+                (Shape::Array { element, .. }, _) => element,
+                (Shape::Struct, Some(member)) if (member as usize) < members.len() => {
+                    self.members.entry(ty).or_insert_with(|| vec![false; members.len()])[member as usize] =
+                        true;
+                    self.selections.push(Selection { inst, step, ty, member });
+                    members[member as usize]
+                }
+                _ => return self.keep_whole(ty),
+            };
+        }
     }
 }

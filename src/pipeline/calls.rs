@@ -1,6 +1,6 @@
 //! The order in which functions are inlined and optimized.
 
-use super::Pipeline;
+use super::{Pipeline, Step};
 use crate::analysis::PrivateUses;
 use crate::error::Result;
 use crate::ir::Program;
@@ -22,13 +22,13 @@ impl Pipeline<'_> {
             self.graph.functions[caller].callees.iter().any(|&callee| choices[callee] != Choice::Keep);
         // A function that has been moved has no body left.
         if !has_candidates
-            || !functions[caller].body.end.is_some()
-            || !inline::run(module, functions, caller, (&self.graph, &self.context), choices)
+            || !functions[caller].body().end.is_some()
+            || !inline::run(module.edit(), functions, caller, (&self.graph, &self.context), choices)
         {
             return Ok(false);
         }
         self.is_settled[caller] = false;
-        self.run("inline", caller, |_, _, _| true)
+        self.run(Step::INLINE, caller, |_, _, _| true)
     }
 
     /// Moves each function that has one call into its caller, outermost first.
@@ -62,7 +62,8 @@ impl Pipeline<'_> {
             self.graph.callees_first.iter().partition(|&&it| self.graph.functions[it].is_only_entered);
         for &function in &called {
             self.update_calls(function, &callees)?;
-            self.optimize_callee(function, &mut callees)?;
+            callees.signatures[function] = self.optimize_callee(function)?;
+            callees.choices[function] = self.judge(function, &callees.signatures[function]);
         }
         entries.iter().try_for_each(|&entry| self.update_calls(entry, &callees))?;
         if callees.choices.contains(&Choice::Copy) {
@@ -92,35 +93,18 @@ impl Pipeline<'_> {
             Some(PrivateUses::new(&self.program.module, called.map(|(function, _)| function)));
     }
 
-    fn optimize_callee(&mut self, position: usize, callees: &mut Callees) -> Result<()> {
-        let (calls, function) = (&self.graph.functions[position], &mut self.program.functions[position]);
-        let may_narrow = self.context.runs(Pass::DeadParameters) && !calls.is_root;
-        let mut passing = vec![Passing::AsBefore; function.params.len()];
-        if may_narrow && !calls.may_share_arguments {
-            passing = parameters::take_values(&mut self.program.module, function, &self.context.facts);
-        }
-        if !std::mem::replace(&mut self.is_settled[position], true) || passing.contains(&Passing::ByValue) {
-            self.optimize_function(position)?;
-        }
-        if may_narrow {
-            self.run("parameters", position, |module, function, _| {
-                parameters::drop_unused(module, function, &mut passing)
-            })?;
-            passing
-                .iter()
-                .filter(|&&it| it != Passing::AsBefore)
-                .for_each(|_| self.context.count(Pass::DeadParameters));
-        }
+    /// Tells the callers of an optimized function what it does, and decides whether they get copies of it.
+    fn judge(&mut self, position: usize, passing: &[Passing]) -> Choice {
+        passing
+            .iter()
+            .filter(|&&it| it != Passing::AsBefore)
+            .for_each(|_| self.context.count(Pass::DeadParameters));
         let (module, function) = (&self.program.module, &self.program.functions[position]);
         self.context.facts.summarize(module, function);
-        if self.context.runs(Pass::Inline)
+        let is_copied = self.context.runs(Pass::Inline)
             && inline::is_possible(module, function)
-            && inline::pays(module, &self.context, function, &self.graph.functions[position])
-        {
-            callees.choices[position] = Choice::Copy;
-        }
-        callees.signatures[position] = passing;
-        Ok(())
+            && inline::pays(module, &self.context, function, &self.graph.functions[position]);
+        if is_copied { Choice::Copy } else { Choice::Keep }
     }
 
     /// Fits a function's calls to what has become of its callees.
@@ -128,12 +112,9 @@ impl Pipeline<'_> {
         let has_narrowed =
             |&callee: &usize| callees.signatures[callee].iter().any(|&it| it != Passing::AsBefore);
         if self.graph.functions[caller].callees.iter().any(has_narrowed) {
-            parameters::adapt_calls(
-                &mut self.program.module,
-                &mut self.program.functions[caller],
-                &self.graph,
-                &callees.signatures,
-            );
+            let Program { module, functions } = &mut self.program;
+            parameters::adapt_calls(module.edit(), &mut functions[caller], &self.graph, &callees.signatures);
+            self.run(Step::PARAMETERS, caller, |_, _, _| ())?;
             self.is_settled[caller] = false;
         }
         self.inline_into(caller, &callees.choices).map(drop)

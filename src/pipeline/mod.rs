@@ -4,16 +4,24 @@ mod calls;
 mod order;
 mod rounds;
 mod runner;
+#[cfg(test)]
+mod safe_defaults;
+mod steps;
 
 use crate::error::{Error, Result};
 use crate::ir::Program;
 use crate::load;
 use crate::options::{Options, Pass};
 pub use runner::Pipeline;
+pub use steps::{Step, Watch};
 
 /// Loads and optimizes a module, leaving it ready to emit.
-pub fn run<'a>(words: &'a [u32], options: &'a Options) -> Result<Pipeline<'a>> {
-    run_from(|| Pipeline::new(words, load::load(words)?, options))
+pub fn run<'a>(words: &'a [u32], options: &'a Options, watch: Option<Watch<'a>>) -> Result<Pipeline<'a>> {
+    run_from(|| {
+        let mut pipeline = Pipeline::new(words, load::load(words)?, options)?;
+        pipeline.watch = watch;
+        Ok(pipeline)
+    })
 }
 
 /// The same for a program that has been optimized once, with its specialization constants open.
@@ -29,7 +37,7 @@ pub fn run_again<'a>(
         pipeline.is_settled = is_final.to_vec();
         pipeline.context.budget.halve();
         // The constants were uniform then too, so these passes have done what they can.
-        pipeline.context.disable(&[Pass::FoldSubgroup, Pass::SubgroupCse]);
+        pipeline.context.passes.remove(Step::SUBGROUP.passes);
         Ok(pipeline)
     })
 }
@@ -39,10 +47,8 @@ fn run_from<'a>(start: impl Fn() -> Result<Pipeline<'a>>) -> Result<Pipeline<'a>
     let risky = [Pass::Inline, Pass::Unroll, Pass::DeadBranches, Pass::Promote];
     for without in [&[], &risky[..1], &risky[..3], &risky] {
         let mut pipeline = start()?;
-        pipeline.context.disable(without);
-        pipeline.optimize()?;
-        pipeline.explain_loops()?;
-        if pipeline.finish()? {
+        pipeline.context.passes.remove(without);
+        if pipeline.optimize()? {
             return Ok(pipeline);
         }
     }

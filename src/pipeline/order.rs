@@ -1,59 +1,123 @@
-//! The order of the passes.
+//! The order of the steps: for a module, for a function that is called, and for any function.
+//!
+//! `calls` says in which order the functions take their turns, and `rounds` how often a step is repeated.
 
 use spirv::ExecutionModel;
 
-use super::Pipeline;
+use super::{Pipeline, Step};
 use crate::analysis::mark_invariant;
 use crate::error::Result;
 use crate::options::Pass;
-use crate::passes::wave::{demote, discards};
+use crate::passes::parameters::{self, Passing};
+use crate::passes::wave::{demote, discards, subgroup};
 use crate::passes::{
-    Prospect, dead_globals, hoist, legalize, no_undef, select_to_phi, simplify, sink, specialize,
-    strip_debug, strip_non_semantic, sweep, trim_members, unroll,
+    Prospect, conform, dead_globals, hoist, no_undef, promote, select_to_phi, simplify, sink, specialize,
+    strip_debug, strip_non_semantic, sweep, tables, trim_members, unroll,
 };
 
 impl Pipeline<'_> {
-    pub(super) fn optimize(&mut self) -> Result<()> {
+    /// Returns false if the control flow cannot be written as SPIR-V.
+    pub(super) fn optimize(&mut self) -> Result<bool> {
         let options = self.context.options;
-        self.unmatched = specialize::run(&mut self.program, options)?;
-        self.run_when(options.strip_non_semantic, strip_non_semantic::run);
-        self.run_when(options.strip_debug, strip_debug::run);
+        self.finish_on_module(Step::LOAD)?;
+        if options.changes_constants() {
+            self.unmatched =
+                specialize::run(self.program.module.edit(), &self.program.functions, &self.context)?;
+            self.finish_on_module(Step::SPECIALIZE)?;
+        }
+        if options.strip_non_semantic {
+            self.run_on_module(Step::STRIP_NON_SEMANTIC, strip_non_semantic::run)?;
+        }
+        if options.strip_debug {
+            self.run_on_module(Step::STRIP_DEBUG, strip_debug::run)?;
+        }
         mark_invariant(&mut self.program, &self.graph);
         self.inline_and_optimize()?;
         self.optimize_subgroups()?;
         let knows_lanes = !self.context.facts.has_unmodelled_mode;
         for entry in self.entry_functions(ExecutionModel::Fragment).into_iter().filter(|_| knows_lanes) {
             if options.discard_to_demote {
-                self.run_if(Pass::DiscardToDemote, entry, demote::run)?;
+                self.run_if_on(Step::DEMOTE, entry, demote::run)?;
             }
-            self.run_if(Pass::HoistDiscards, entry, discards::run)?;
+            self.run_if_on(Step::DISCARDS, entry, discards::run)?;
         }
-        self.graph.callees_first.clone().into_iter().try_for_each(|it| self.run_if(Pass::Sink, it, sink::run))
-    }
-
-    /// One round on a function whose variables have been promoted.
-    pub(super) fn round(&mut self, function: usize) -> Result<Prospect> {
-        let mut prospect = self.run("simplify", function, simplify::run)?;
-        prospect.raise(self.run("sweep", function, sweep::run)?);
-        if self.program.functions[function].body.has_loop() {
-            prospect.raise(self.run_if(Pass::HoistInvariants, function, hoist::run)?);
-            prospect.raise(self.run_if(Pass::SelectToPhi, function, select_to_phi::run)?);
-            prospect.raise(self.run_if(Pass::Unroll, function, unroll::run)?);
+        for function in self.graph.callees_first.clone() {
+            self.run_if_on(Step::SINK, function, sink::run)?;
+            if options.remarks && self.context.runs(Pass::Unroll) {
+                unroll::explain(&self.program.module, &self.program.functions[function], &self.context);
+            }
         }
-        Ok(prospect)
-    }
-
-    /// Returns false if the control flow cannot be made legal.
-    pub(super) fn finish(&mut self) -> Result<bool> {
-        self.remove_dead_functions();
+        self.remove_dead_functions()?;
         for function in 0..self.program.functions.len() {
-            if !self.run("legalize", function, legalize::run)? {
+            if !self.run(Step::CONFORM, function, conform::jumps)?
+                || !self.run(Step::CONFORM, function, conform::instructions)?
+            {
                 return Ok(false);
             }
         }
-        self.run_when(self.context.options.trim_interface, trim_members::run);
-        self.run_when(self.context.options.no_undef, no_undef::run);
-        dead_globals::run(&mut self.program, &self.context);
-        Ok(true)
+        if options.trim_interface {
+            self.run_on_module(Step::TRIM_MEMBERS, trim_members::run)?;
+        }
+        if options.no_undef {
+            self.run_on_module(Step::NO_UNDEF, no_undef::run)?;
+        }
+        self.run_on_module(Step::DEAD_GLOBALS, dead_globals::run).map(|()| true)
+    }
+
+    /// Returns what has become of the function's parameters.
+    pub(super) fn optimize_callee(&mut self, function: usize) -> Result<Vec<Passing>> {
+        let calls = &self.graph.functions[function];
+        let may_narrow = self.context.runs(Pass::DeadParameters) && !calls.is_root;
+        let mut passing = vec![Passing::AsBefore; self.program.functions[function].params.len()];
+        if may_narrow && !calls.may_share_arguments {
+            passing = self.run(Step::PARAMETERS, function, parameters::take_values)?;
+        }
+        if !std::mem::replace(&mut self.is_settled[function], true) || passing.contains(&Passing::ByValue) {
+            self.optimize_function(function)?;
+        }
+        if may_narrow {
+            self.run(Step::PARAMETERS, function, |edit, it, context| {
+                parameters::drop_unused(edit, it, context, &mut passing)
+            })?;
+        }
+        Ok(passing)
+    }
+
+    pub(super) fn optimize_function(&mut self, function: usize) -> Result<()> {
+        let (mut prospect, mut has_variables) = (Prospect::Good, true);
+        for round in 0.. {
+            if has_variables || prospect == Prospect::Good {
+                let outcome = self.run(Step::PROMOTE, function, promote::run)?;
+                prospect.raise(outcome.prospect);
+                has_variables = outcome.has_leftovers;
+            }
+            if !self.is_worth_a_round(function, round, prospect) {
+                break;
+            }
+            prospect = self.run(Step::SIMPLIFY, function, simplify::run)?;
+            prospect.raise(self.run(Step::SWEEP, function, sweep::run)?);
+            if self.program.functions[function].body().has_loop() {
+                prospect.raise(self.run_if_on(Step::HOIST, function, hoist::run)?);
+                prospect.raise(self.run_if_on(Step::SELECT_TO_PHI, function, select_to_phi::run)?);
+                prospect.raise(self.run_if_on(Step::UNROLL, function, unroll::run)?);
+            }
+        }
+        if has_variables { self.run_if_on(Step::TABLES, function, tables::run) } else { Ok(()) }
+    }
+
+    /// Returns those of the functions that have changed.
+    pub(super) fn subgroup_round(&mut self, functions: Vec<usize>) -> Result<Vec<usize>> {
+        // An edit to one function makes no value of another vary, so one analysis serves them all.
+        let (divergence, mut changed) = (self.context.divergence(&self.program, &self.graph), Vec::new());
+        for function in functions {
+            let prospect = self.run(Step::SUBGROUP, function, |edit, it, context| {
+                subgroup::run(edit, it, context, &divergence)
+            })?;
+            if self.is_worth_a_round(function, 0, prospect) {
+                self.optimize_function(function)?;
+                changed.push(function);
+            }
+        }
+        Ok(changed)
     }
 }

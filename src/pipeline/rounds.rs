@@ -1,11 +1,10 @@
 //! How often the passes go round.
 
-use super::Pipeline;
-use crate::analysis::{Divergence, Purpose};
+use super::{Pipeline, Step};
 use crate::error::Result;
-use crate::options::{Goal, Pass};
+use crate::options::Goal;
+use crate::passes::Prospect;
 use crate::passes::wave::subgroup;
-use crate::passes::{Prospect, promote, tables, unroll};
 
 /// Optimizing can leave a function with one call, which a further round inlines.
 const MODULE_ROUNDS: usize = 3;
@@ -27,39 +26,15 @@ impl Pipeline<'_> {
         Ok(())
     }
 
-    pub(super) fn optimize_function(&mut self, function: usize) -> Result<()> {
-        let (mut prospect, mut has_variables) = (Prospect::Good, true);
-        for round in 0.. {
-            if has_variables || prospect == Prospect::Good {
-                let outcome = self.run("promote", function, promote::run)?;
-                prospect.raise(outcome.prospect);
-                has_variables = outcome.has_leftovers;
-            }
-            if round == FUNCTION_ROUNDS || !self.is_worth_a_round(function, prospect) {
-                break;
-            }
-            prospect = self.round(function)?;
-        }
-        if has_variables { self.run_if(Pass::ConstantTables, function, tables::run) } else { Ok(()) }
-    }
-
-    fn is_worth_a_round(&self, function: usize, prospect: Prospect) -> bool {
-        let is_small = || self.program.functions[function].body.size(&self.program.module) <= LARGE_FUNCTION;
-        prospect == Prospect::Good
-            || prospect == Prospect::Slight && (self.context.options.goal == Goal::Size || is_small())
-    }
-
-    pub(super) fn explain_loops(&mut self) -> Result<()> {
-        if !self.context.options.remarks {
-            return Ok(());
-        }
-        let functions = self.graph.callees_first.clone();
-        functions.into_iter().try_for_each(|function| self.run_if(Pass::Unroll, function, unroll::explain))
+    pub(super) fn is_worth_a_round(&self, function: usize, rounds_done: usize, prospect: Prospect) -> bool {
+        let is_small = || self.program.functions[function].body().size() <= LARGE_FUNCTION;
+        rounds_done < FUNCTION_ROUNDS
+            && (prospect == Prospect::Good
+                || prospect == Prospect::Slight && (self.context.options.goal == Goal::Size || is_small()))
     }
 
     pub(super) fn optimize_subgroups(&mut self) -> Result<()> {
-        let is_wanted = self.context.runs(Pass::FoldSubgroup) || self.context.runs(Pass::SubgroupCse);
-        if !is_wanted || !subgroup::may_have_work(&self.program.module) {
+        if !self.is_on(Step::SUBGROUP) || !subgroup::may_have_work(&self.program.module) {
             return Ok(());
         }
         let mut pending = self.graph.callees_first.clone();
@@ -70,18 +45,7 @@ impl Pipeline<'_> {
             if pending.is_empty() {
                 break;
             }
-            let (facts, assumptions) = (&self.context.facts, &self.context.options.assumptions);
-            let divergence =
-                Divergence::new(&self.program, &self.graph, facts, assumptions, Purpose::Optimizing);
-            for function in std::mem::take(&mut pending) {
-                let prospect = self.run("subgroup", function, |module, function, context| {
-                    subgroup::run(module, function, context, &divergence)
-                })?;
-                if self.is_worth_a_round(function, prospect) {
-                    self.optimize_function(function)?;
-                    pending.push(function);
-                }
-            }
+            pending = self.subgroup_round(pending)?;
             if !pending.is_empty() {
                 self.update_graph()?;
             }

@@ -2,9 +2,10 @@
 
 use spirv::ExecutionModel;
 
+use super::{Step, Watch};
 use crate::analysis::CallGraph;
 use crate::error::{Error, Result};
-use crate::ir::{self, Function, Module, Program};
+use crate::ir::{self, Editor, Function, Program, Violation};
 use crate::options::{Options, Pass};
 use crate::output::Output;
 use crate::passes::Context;
@@ -20,6 +21,7 @@ pub struct Pipeline<'a> {
     /// Whether each function has been optimized since it last changed.
     pub(super) is_settled: Vec<bool>,
     pub(super) unmatched: Vec<Specialization>,
+    pub(super) watch: Option<Watch<'a>>,
 }
 
 fn call_graph(words: &[u32], program: &Program, context: &Context) -> Result<CallGraph> {
@@ -38,7 +40,7 @@ impl<'a> Pipeline<'a> {
         let context = Context::new(&program, words.len(), options);
         let (graph, is_settled) =
             (call_graph(words, &program, &context)?, vec![false; program.functions.len()]);
-        Ok(Self { words, program, context, graph, is_settled, unmatched: Vec::new() })
+        Ok(Self { words, program, context, graph, is_settled, unmatched: Vec::new(), watch: None })
     }
 
     pub fn update_graph(&mut self) -> Result<()> {
@@ -48,39 +50,56 @@ impl<'a> Pipeline<'a> {
         Ok(())
     }
 
-    /// Runs a pass, and then the verifier if the options ask for it.
+    /// Runs a pass on one function, and then does all that the pass need not think of.
     pub fn run<T>(
         &mut self,
-        name: &str,
+        step: Step,
         function: usize,
-        pass: impl FnOnce(&mut Module, &mut Function, &Context) -> T,
+        pass: impl FnOnce(&mut Editor, &mut Function, &Context) -> T,
     ) -> Result<T> {
-        let (module, function) = (&mut self.program.module, &mut self.program.functions[function]);
-        let result = pass(module, function, &self.context);
-        if self.context.options.check_ir {
-            ir::verify(module, function).map_err(|ir::Violation { inst, rule }| {
-                Error::internal(format!(
-                    "after {name}, {inst} (Op{:?}) breaks the rule that {rule}",
-                    module[inst].op
-                ))
-            })?;
-        }
-        Ok(result)
+        let (edit, function) = (self.program.module.edit(), &mut self.program.functions[function]);
+        let result = pass(edit, function, &self.context);
+        edit.finish(std::slice::from_mut(function));
+        self.watch.inspect(|watch| watch.after(step, || ir::print_function(edit, function)));
+        let checked = if self.context.options.check_ir { ir::validate(edit, function) } else { Ok(()) };
+        checked.map(|()| result).map_err(|violation| self.fault(step, violation))
     }
 
-    pub(super) fn run_if<T: Default>(
+    pub(super) fn run_on_module(
         &mut self,
-        pass: Pass,
-        function: usize,
-        run: fn(&mut Module, &mut Function, &Context) -> T,
-    ) -> Result<T> {
-        if self.context.runs(pass) { self.run(pass.name(), function, run) } else { Ok(T::default()) }
+        step: Step,
+        pass: fn(&mut Editor, &mut [Function], &Context),
+    ) -> Result<()> {
+        pass(self.program.module.edit(), &mut self.program.functions, &self.context);
+        self.finish_on_module(step)
     }
 
-    pub(super) fn run_when(&mut self, is_wanted: bool, pass: fn(&mut Program)) {
-        if is_wanted {
-            pass(&mut self.program);
-        }
+    pub(super) fn finish_on_module(&mut self, step: Step) -> Result<()> {
+        let Program { module, functions } = &mut self.program;
+        module.edit().finish(functions);
+        self.watch.inspect(|watch| watch.after(step, || ir::print(&self.program)));
+        let checked =
+            if self.context.options.check_ir { ir::validate_program(&self.program) } else { Ok(()) };
+        checked.map_err(|violation| self.fault(step, violation))
+    }
+
+    fn fault(&self, step: Step, Violation { inst, rule }: Violation) -> Error {
+        let op = self.program.module[inst].op();
+        Error::internal(format!("after {}, {inst} (Op{op:?}) breaks the rule that {rule}", step.name))
+    }
+
+    /// Whether any of the step's passes may run.
+    pub(super) fn is_on(&self, step: Step) -> bool {
+        step.passes.iter().any(|&pass| self.context.runs(pass))
+    }
+
+    pub(super) fn run_if_on<T: Default>(
+        &mut self,
+        step: Step,
+        function: usize,
+        pass: fn(&mut Editor, &mut Function, &Context) -> T,
+    ) -> Result<T> {
+        if self.is_on(step) { self.run(step, function, pass) } else { Ok(T::default()) }
     }
 
     /// The functions that run only as entry points, and only of this stage.
@@ -99,7 +118,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// The call graph is of no use afterwards.
-    pub(super) fn remove_dead_functions(&mut self) {
+    pub(super) fn remove_dead_functions(&mut self) -> Result<()> {
         let mut calls = self.graph.functions.iter();
         self.program.functions.retain(|_| calls.next().is_some_and(|calls| calls.is_live));
         self.graph
@@ -107,6 +126,7 @@ impl<'a> Pipeline<'a> {
             .iter()
             .filter(|calls| !calls.is_live)
             .for_each(|_| self.context.count(Pass::DeadFunctions));
+        self.finish_on_module(Step::DEAD_FUNCTIONS)
     }
 
     pub fn emit(&self, capacity: usize) -> Result<Output> {

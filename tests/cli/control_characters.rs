@@ -44,7 +44,10 @@ fn source_positions_are_escaped_in_lints_and_names_in_drawings() {
         &["-g", "--source-entrypoint", "main", "-e", placeholder],
     )
     .unwrap();
-    let module = renamed(bytemuck::cast_slice(&words), placeholder, &format!("{NAME}\"&#27;"));
+    let mut module = bytemuck::cast_slice(&words).to_vec();
+    while module.windows(placeholder.len()).any(|it| it == placeholder.as_bytes()) {
+        module = renamed(&module, placeholder, &format!("{NAME}\"&#27;"));
+    }
     let scratch = Scratch::with(&[("a.spv", &module)]);
     expect_text(&scratch.run("analyze --lints-only a.spv").expect_code(0), SHOWN_NAME);
     let label = SHOWN_NAME.replace('\\', r"\\") + r#"\"&amp;#27;"#;

@@ -109,6 +109,28 @@ fn every_listed_pass_can_be_disabled() {
     assert!(!scratch.run("--print-ir a.spv").expect_code(0).text().contains("FunctionCall"));
 }
 
+#[test]
+fn the_ir_is_printed_after_the_passes_that_are_named() {
+    let scratch = Scratch::with(&[("a.spv", EXAMPLE)]);
+    let steps = |flags: &str| {
+        let text = scratch.run(&format!("{flags} a.spv -o b.spv")).expect_code(0).text();
+        let mut steps: Vec<_> =
+            text.lines().filter_map(|it| it.strip_prefix("; after ")).map(str::to_owned).collect();
+        steps.sort();
+        steps.dedup();
+        steps
+    };
+    assert_eq!(steps("--print-after sink --print-after fold"), ["simplify", "sink"]);
+    let printed_run = scratch.read("b.spv");
+    assert!(steps("").is_empty() && scratch.read("b.spv") == printed_run);
+    assert!(
+        ["load", "promote", "conform", "dead-globals"]
+            .iter()
+            .all(|it| steps("--print-after all").contains(&it.to_string()))
+    );
+    scratch.run("--print-after nothing a.spv").expect_code(2);
+}
+
 #[cfg(unix)]
 #[test]
 fn links_and_permissions_survive_a_write() {

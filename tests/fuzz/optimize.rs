@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     (options.no_undef, options.strip_non_semantic, options.inline_all) = (is_set(8), is_set(9), is_set(10));
     options.freeze_constants = is_set(11);
     // An output that fails its check must be an error here, not a copy.
-    options.pass_through = false;
+    (options.pass_through, options.check_ir) = (false, true);
     let values = [0, 1, 2].map(|id| Specialization::new(id, u32::from(is_set(12 + id))));
     let error = match (is_set(6), is_set(7)) {
         (true, true) => wavewise::analyze(&words, &AnalysisOptions::default()).err(),

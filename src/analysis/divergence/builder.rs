@@ -1,15 +1,35 @@
 //! Builds the graph: edges for data, for joins, for leaving loops, for local memory and for calls.
+//!
+//! ```text
+//! loop (i = 0) {
+//!     if data[lane] == i { break }      // c
+//!     if uniform { x = 1 } else { x = 2 }
+//!     repeat(i + 1)
+//! }
+//! use(i)
+//! ```
+//!
+//! - *Data.* `lane` is a source, so `lane -> data[lane] -> c`.
+//! - *Joins.* A parameter varies if lanes can reach its label by different ways. For `x` that is only
+//!   `uniform -> x`: the lanes that took the break are gone, and those left agree.
+//! - *Loops.* Inside the loop all lanes are in the same trip, so `i` has edges only from `0` and `i + 1`,
+//!   and is uniform. The break makes the trip in which a lane leaves vary: `c -> loop`.
+//! - *Uses after a loop* see each lane's last value. So `use(i)` gets its edges from both `i` and `loop`.
+//!
+//! The walk keeps a [`Frame`] for each construct around it. A jump takes the conditions of the frames that
+//! it leaves to the parameters of its label, and adds them to the frame that it stays in, since the lanes
+//! that are still there have now been parted from those that jumped.
 
 use smallvec::SmallVec;
 use spirv::{ExecutionModel, Op, StorageClass};
 
 use super::Varies;
-use super::graph::{Fact, Graph, Vertex};
+use super::graph::{Graph, Quantity, Vertex};
 use super::sources::{self, Sources, Transfer};
-use crate::analysis::{CallGraph, Facts, descriptor_index, root_of};
+use crate::analysis::{CallGraph, Facts, root_of};
 use crate::ir::{
-    Construct, Effects, Flags, Function, Id, IdMap, Kind, Lanes, Module, Node, Program, Region, Selector,
-    Traits,
+    Construct, Effects, Flags, Function, Id, IdMap, Kind, Label, Lanes, Module, Node, Program, Region,
+    Selector, Traits,
 };
 use crate::options::Assumption;
 
@@ -34,9 +54,10 @@ pub fn build(
         // Called in a way that cannot be followed.
         if calls.functions[position].is_root && !function.params.is_empty() || own.is_empty() {
             own.push(ExecutionModel::Vertex);
-            for fact in function.params.iter().flat_map(|&param| [Fact::Value(param), Fact::Contents(param)])
+            for quantity in
+                function.params.iter().flat_map(|&param| [Quantity::Value(param), Quantity::Contents(param)])
             {
-                let vertex = graph.vertex(fact);
+                let vertex = graph.vertex(quantity);
                 graph.seed(vertex, Varies::all(), "its callers are unknown");
             }
         }
@@ -54,7 +75,7 @@ pub fn build(
                 && has_shader_calls(program),
             sources: own.iter().map(|&stage| Sources { module, facts, assumptions, stage }).collect(),
             rejoins_maximally,
-            control: graph.vertex(Fact::Reach(function.id)),
+            control: graph.vertex(Quantity::Reach(function.id)),
             graph: &mut graph,
             frames: Vec::new(),
             levels: IdMap::default(),
@@ -62,7 +83,7 @@ pub fn build(
             stretch: 0,
             loose: Vertex::default(),
         };
-        builder.region(&function.body);
+        builder.region(function.body());
     }
     graph
 }
@@ -71,9 +92,12 @@ fn has_shader_calls(program: &Program) -> bool {
     let mut found = false;
     let is_call = |id: Id| {
         let inst = &program.module[id];
-        Effects::of(inst) == Effects::WORST && !inst.is(Flags::DEBUG) && inst.op != Op::FunctionCall
+        inst.effects() == Effects::WORST && inst.op() != Op::FunctionCall
     };
-    program.functions.iter().for_each(|function| function.body.for_each_inst(&mut |id| found |= is_call(id)));
+    program
+        .functions
+        .iter()
+        .for_each(|function| function.body().for_each_inst(&mut |id| found |= is_call(id)));
     found
 }
 
@@ -81,7 +105,7 @@ fn has_shader_calls(program: &Program) -> bool {
 struct Frame {
     head: Id,
     kind: Kind,
-    merge: Id,
+    merge: Label,
     /// Lanes that entered together may not all be here: the condition, and the exits taken so far.
     split: Vertex,
     /// The same without the exits to the merge and beyond, whose lanes take no further part.
@@ -125,17 +149,17 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn vertex(&mut self, fact: Fact) -> Vertex {
-        self.graph.vertex(fact)
+    fn vertex(&mut self, quantity: Quantity) -> Vertex {
+        self.graph.vertex(quantity)
     }
 
-    fn link(&mut self, from: Vertex, to: Fact) {
+    fn link(&mut self, from: Vertex, to: Quantity) {
         let to = self.vertex(to);
         self.graph.link(from, to);
     }
 
-    fn seed(&mut self, fact: Fact, varies: Varies, why: &'static str) {
-        let vertex = self.vertex(fact);
+    fn seed(&mut self, quantity: Quantity, varies: Varies, why: &'static str) {
+        let vertex = self.vertex(quantity);
         self.graph.seed(vertex, varies, why);
     }
 
@@ -152,28 +176,29 @@ impl Builder<'_> {
         if self.module[value].is(Flags::GLOBAL) {
             return Vertex::default();
         }
-        let mut seen = self.vertex(Fact::Value(value));
+        let mut seen = self.vertex(Quantity::Value(value));
         let Home { mut innermost_loop, stretch } = self.homes[value];
-        let is_fresh = stretch == self.stretch && self.module[value].op != Op::Phi;
+        let is_fresh = stretch == self.stretch && self.module[value].op() != Op::Phi;
         while let Some(head) = innermost_loop.get() {
             let level = self.levels[head] as usize;
             let is_open = self.frames.get(level).is_some_and(|frame| frame.head == head);
             if is_open && (self.frames[level].leavers == 0 || is_fresh || self.rejoins_maximally) {
                 break;
             }
-            let exit = self.vertex(Fact::Value(head));
+            let exit = self.vertex(Quantity::Value(head));
             seen = self.graph.either(seen, exit);
             innermost_loop = self.homes[head].innermost_loop;
         }
         seen
     }
 
-    fn feed(&mut self, value: Id, to: Fact) {
+    fn feed(&mut self, value: Id, to: Quantity) {
         let from = self.operand(value);
         self.link(from, to);
     }
 
     fn region(&mut self, region: &Region) {
+        // A region that ends by leaving a loop may run after the lanes of several trips have met.
         let first_left = self.module.target(region.end).map_or(0, |label| {
             let level = self.levels[label] as usize;
             level + usize::from(label != self.frames[level].merge)
@@ -183,7 +208,7 @@ impl Builder<'_> {
         self.module.args(region.label).iter().for_each(|&param| self.define(param));
         for node in &region.nodes {
             match node {
-                Node::Inst(id) if self.module[*id].is(Flags::DEBUG) => {}
+                Node::Debug(_) => {}
                 Node::Inst(id) => self.inst(*id),
                 Node::Construct(construct) => self.construct(construct),
             }
@@ -194,14 +219,18 @@ impl Builder<'_> {
 
     fn construct(&mut self, construct: &Construct) {
         let (head, is_loop) = (construct.head, construct.kind == Kind::Loop);
-        self.module.args(head).iter().for_each(|&condition| self.feed(condition, Fact::Value(head)));
+        self.module.args(head).iter().for_each(|&condition| self.feed(condition, Quantity::Value(head)));
         for entry in construct.regions.iter().filter_map(|region| region.entry.get()) {
             self.pass_values(entry);
         }
         self.define(head);
-        construct.labels().chain([head]).for_each(|label| self.levels[label] = self.frames.len() as u32);
+        construct
+            .labels()
+            .map(Id::from)
+            .chain([head])
+            .for_each(|label| self.levels[label] = self.frames.len() as u32);
         let (split, escape, before) =
-            (self.vertex(Fact::Value(head)), self.vertex(Fact::Escape(head)), self.control);
+            (self.vertex(Quantity::Value(head)), self.vertex(Quantity::Escape(head)), self.control);
         let innermost_loop = if is_loop { head } else { self.homes[head].innermost_loop };
         let held_apart = if is_loop { Vertex::default() } else { split };
         self.frames.push(Frame {
@@ -217,6 +246,7 @@ impl Builder<'_> {
         let mut inside = self.graph.either(before, split);
         for (position, region) in construct.regions.iter().enumerate() {
             if is_loop {
+                // Lanes that went to `continue` rejoin here, and any earlier trip may have lost some for good.
                 inside = self.graph.either(inside, escape);
                 let level = self.frames.len() - 1;
                 (self.frames[level].split, self.frames[level].held_apart) = (split, held_apart);
@@ -225,7 +255,7 @@ impl Builder<'_> {
                 self.module
                     .args(region.label)
                     .iter()
-                    .for_each(|&param| self.seed(Fact::Value(param), Varies::SUBGROUP, REPACK));
+                    .for_each(|&param| self.seed(Quantity::Value(param), Varies::SUBGROUP, REPACK));
             }
             self.control = inside;
             let outer_loose = self.loose;
@@ -247,9 +277,8 @@ impl Builder<'_> {
     }
 
     fn pass_values(&mut self, jump: Id) {
-        let module = self.module;
-        for (&param, &value) in module.args(module.arg(jump, 0)).iter().zip(module.jump_values(jump)) {
-            self.feed(value, Fact::Value(param));
+        for (param, value) in self.module.bindings(jump) {
+            self.feed(value, Quantity::Value(param));
         }
     }
 
@@ -259,10 +288,10 @@ impl Builder<'_> {
             let Frame { head, kind, split, held_apart, .. } = self.frames[position];
             if kind == Kind::Loop && !is_final {
                 let exit = self.graph.either(taken, held_apart);
-                self.link(exit, Fact::Value(head));
+                self.link(exit, Quantity::Value(head));
             }
             taken = self.graph.either(taken, split);
-            self.link(taken, Fact::Escape(head));
+            self.link(taken, Quantity::Escape(head));
         }
         taken
     }
@@ -270,12 +299,12 @@ impl Builder<'_> {
     fn end(&mut self, end: Id) {
         let (module, function) = (self.module, self.function.id);
         let Some(label) = module.target(end) else {
-            match module[end].op {
+            match module[end].op() {
                 Op::Unreachable => {}
                 Op::Return | Op::ReturnValue => {
                     let taken = self.leave(0, Vertex::default(), true);
-                    self.link(taken, Fact::Contents(function));
-                    module.args(end).iter().for_each(|&value| self.feed(value, Fact::Contents(function)));
+                    self.link(taken, Quantity::Contents(function));
+                    module.args(end).iter().for_each(|&value| self.feed(value, Quantity::Contents(function)));
                 }
                 _ => self.halt(Vertex::default()),
             }
@@ -287,14 +316,15 @@ impl Builder<'_> {
         let inner = self.leave(level + 1, Vertex::default(), false);
         let Frame { head, kind, merge, split, held_apart, .. } = self.frames[level];
         let taken = self.graph.either(inner, held_apart);
+        // All lanes take the back edge together, so it makes no parameter vary.
         let is_back_edge = kind == Kind::Loop
             && label != merge
             && self.module.args(label).first().is_some_and(|&it| self.homes[it].stretch != 0);
         if !is_back_edge {
-            module.args(label).iter().for_each(|&param| self.link(taken, Fact::Value(param)));
+            module.args(label).iter().for_each(|&param| self.link(taken, Quantity::Value(param)));
         }
         match kind {
-            Kind::Loop if label == merge => self.link(taken, Fact::Value(head)),
+            Kind::Loop if label == merge => self.link(taken, Quantity::Value(head)),
             // The other arm's lanes are counted in the condition.
             Kind::If if inner == Vertex::default() => {}
             _ => {
@@ -307,11 +337,11 @@ impl Builder<'_> {
     /// Lanes end here if `taken` says so.
     fn halt(&mut self, taken: Vertex) {
         let taken = self.leave(0, taken, true);
-        self.link(taken, Fact::Escape(self.function.id));
+        self.link(taken, Quantity::Escape(self.function.id));
     }
 
     /// The contents of the Function, Private or Output variable that a pointer leads into.
-    fn contents(&mut self, pointer: Id) -> Option<Fact> {
+    fn contents(&mut self, pointer: Id) -> Option<Quantity> {
         let root = root_of(self.module, pointer);
         matches!(
             self.module.storage_class(root)?,
@@ -319,19 +349,19 @@ impl Builder<'_> {
         )
         .then(|| {
             let is_followed =
-                self.module[root].op == Op::Variable || self.module[root].op == Op::FunctionParameter;
+                self.module[root].op() == Op::Variable || self.module[root].op() == Op::FunctionParameter;
             if !is_followed {
-                self.seed(Fact::Contents(root), Varies::all(), "the pointer's origin is unknown");
+                self.seed(Quantity::Contents(root), Varies::all(), "the pointer's origin is unknown");
             }
-            Fact::Contents(root)
+            Quantity::Contents(root)
         })
     }
 
     fn inst(&mut self, id: Id) {
-        let (module, op, value) = (self.module, self.module[id].op, Fact::Value(id));
+        let (module, op, value) = (self.module, self.module[id].op(), Quantity::Value(id));
         let args = module.args(id);
-        if Effects::of(&module[id]).lanes != Lanes::None {
-            self.link(self.control, Fact::Reach(id));
+        if module[id].effects().lanes != Lanes::None {
+            self.link(self.control, Quantity::Reach(id));
         }
         match op {
             Op::FunctionCall => return self.call(id),
@@ -351,8 +381,8 @@ impl Builder<'_> {
             Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => {}
             _ => self.let_escape(args),
         }
-        if let Some(index) = descriptor_index(module, id) {
-            self.feed(index, Fact::Operand(id));
+        if let Some(index) = module.descriptor_index(id) {
+            self.feed(index, Quantity::Operand(id));
         }
         if module[id].ty.is_some() {
             (0..self.sources.len()).for_each(|stage| self.transfer(id, self.sources[stage].transfer(id)));
@@ -371,10 +401,11 @@ impl Builder<'_> {
     }
 
     fn transfer(&mut self, id: Id, transfer: Transfer) {
-        let (module, value) = (self.module, Fact::Value(id));
-        let (args, subject) = (module.args(id), sources::subject_position(module[id].op));
-        if Effects::of(&module[id]).lanes > Lanes::Derivative {
-            args.get(subject).inspect(|&&operand| self.feed(operand, Fact::Operand(id)));
+        let (module, value) = (self.module, Quantity::Value(id));
+        let args = module.args(id);
+        let subjects = module.collective(id).map_or(args, |(_, subjects)| subjects);
+        if module[id].effects().lanes > Lanes::Derivative {
+            subjects.first().inspect(|&&operand| self.feed(operand, Quantity::Operand(id)));
             self.link(self.loose, value);
             if self.may_repack {
                 self.seed(value, Varies::SUBGROUP, REPACK);
@@ -393,9 +424,9 @@ impl Builder<'_> {
                 }
             }
             Transfer::Broadcast => {
-                let (from, to) = (self.vertex(Fact::Operand(id)), self.vertex(value));
+                let (from, to) = (self.vertex(Quantity::Operand(id)), self.vertex(value));
                 self.graph.link_broadcast(from, to);
-                args.get(subject + 1).inspect(|&&lane| self.feed(lane, value));
+                subjects.get(1).inspect(|&&lane| self.feed(lane, value));
             }
             Transfer::Shared => self.seed(value, Transfer::SHARED.0, Transfer::SHARED.1),
         }
@@ -404,25 +435,26 @@ impl Builder<'_> {
     fn call(&mut self, call: Id) {
         let args = self.module.args(call);
         let callee = &self.program.functions[self.calls.position(args[0])];
-        self.link(self.control, Fact::Reach(callee.id));
+        self.link(self.control, Quantity::Reach(callee.id));
         for (&param, &argument) in callee.params.iter().zip(&args[1..]) {
-            self.feed(argument, Fact::Value(param));
+            self.feed(argument, Quantity::Value(param));
             if let Some(contents) = self.contents(argument) {
-                let [outer, inner] = [contents, Fact::Contents(param)].map(|fact| self.vertex(fact));
+                let [outer, inner] =
+                    [contents, Quantity::Contents(param)].map(|quantity| self.vertex(quantity));
                 self.graph.link(outer, inner);
                 self.graph.link(inner, outer);
             }
         }
-        let result = self.vertex(Fact::Contents(callee.id));
-        self.link(result, Fact::Value(call));
-        self.link(self.loose, Fact::Value(call));
+        let result = self.vertex(Quantity::Contents(callee.id));
+        self.link(result, Quantity::Value(call));
+        self.link(self.loose, Quantity::Value(call));
         if (self.module[call].flags | self.module[callee.id].flags).contains(Flags::UNMODELLED) {
-            self.seed(Fact::Value(call), Varies::all(), "its result is not modelled");
+            self.seed(Quantity::Value(call), Varies::all(), "its result is not modelled");
             self.let_escape(&args[1..]);
         }
         self.define(call);
         if self.sources[0].facts.summary(callee.id).has(Traits::CHANGES_LANES) {
-            let ends = self.vertex(Fact::Escape(callee.id));
+            let ends = self.vertex(Quantity::Escape(callee.id));
             self.halt(ends);
             self.control = self.graph.either(self.control, ends);
         }

@@ -7,7 +7,7 @@ use crate::ir::{Extent, Id, IdMap};
 
 /// Something that may vary between invocations.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fact {
+pub enum Quantity {
     /// An instruction's result, a branch's condition, or the trip in which a loop is left.
     Value(Id),
     /// The operand that matters: what a subgroup operation combines, or an index into descriptors.
@@ -20,8 +20,8 @@ pub enum Fact {
     Escape(Id),
 }
 
-impl Fact {
-    fn key(self) -> (Id, usize) {
+impl Quantity {
+    pub(super) fn key(self) -> (Id, usize) {
         match self {
             Self::Value(id) => (id, 0),
             Self::Operand(id) => (id, 1),
@@ -33,7 +33,7 @@ impl Fact {
 }
 
 pub struct Cause {
-    pub fact: Fact,
+    pub quantity: Quantity,
     /// Why it varies, if it is a source.
     pub source: Option<&'static str>,
 }
@@ -44,11 +44,13 @@ pub struct Vertex(u32);
 
 #[derive(Default)]
 struct State {
-    fact: Option<Fact>,
+    quantity: Option<Quantity>,
     source: Option<&'static str>,
     varies: Varies,
     /// For each scope, the vertex that first made this one vary there.
     parents: [Vertex; 4],
+    /// The scopes in which that was through a broadcast.
+    by_broadcast: Varies,
     /// One more than the position of the newest outgoing edge.
     edges: u32,
 }
@@ -85,12 +87,12 @@ impl Graph {
     }
 
     #[inline(always)]
-    pub fn vertex(&mut self, fact: Fact) -> Vertex {
-        let (id, kind) = fact.key();
+    pub fn vertex(&mut self, quantity: Quantity) -> Vertex {
+        let (id, kind) = quantity.key();
         let vertex = &mut self.vertices[id][kind];
         if *vertex == Vertex::default() {
             *vertex = Vertex(self.states.len() as u32);
-            self.states.push(State { fact: Some(fact), ..State::default() });
+            self.states.push(State { quantity: Some(quantity), ..State::default() });
         }
         *vertex
     }
@@ -165,32 +167,36 @@ impl Graph {
                 let added = passed - state.varies;
                 added.iter().for_each(|scope| state.parents[scope_index(scope)] = from);
                 state.varies |= added;
+                state.by_broadcast |= if is_broadcast { added } else { Varies::empty() };
                 pending.extend((!added.is_empty()).then_some(to));
                 link = next;
             }
         }
     }
 
-    fn find(&self, fact: Fact) -> &State {
-        let (id, kind) = fact.key();
+    fn find(&self, quantity: Quantity) -> &State {
+        let (id, kind) = quantity.key();
         &self.states[self.vertices[id][kind].0 as usize]
     }
 
-    pub fn varies(&self, fact: Fact) -> Varies {
-        self.find(fact).varies
+    pub fn varies(&self, quantity: Quantity) -> Varies {
+        self.find(quantity).varies
     }
 
-    pub fn explain(&self, fact: Fact, scope: Varies) -> impl Iterator<Item = Cause> {
-        // Beyond a broadcast, it is the group that varies.
-        let parent = move |state: &State| {
-            let scope = if state.varies.contains(scope) { scope } else { Varies::GROUP };
-            Some(state.parents[scope_index(scope)]).filter(|&parent| parent != Vertex::default())
+    pub fn explain(&self, quantity: Quantity, scope: Varies) -> impl Iterator<Item = Cause> {
+        let parent = |state: &State, scope| {
+            Some(state.parents[scope_index(scope)]).filter(|&it| it != Vertex::default())
         };
-        let chain = std::iter::successors(Some(self.find(fact)), move |state| {
-            Some(&self.states[parent(state)?.0 as usize])
+        let chain = std::iter::successors(Some((self.find(quantity), scope)), move |&(state, scope)| {
+            // Beyond a broadcast, it is the group that varies.
+            let next_scope = if state.by_broadcast.contains(scope) { Varies::GROUP } else { scope };
+            Some((&self.states[parent(state, scope)?.0 as usize], next_scope))
         });
-        chain.take(self.states.len()).filter_map(move |state| {
-            Some(Cause { fact: state.fact?, source: state.source.filter(|_| parent(state).is_none()) })
+        chain.filter_map(move |(state, scope)| {
+            Some(Cause {
+                quantity: state.quantity?,
+                source: state.source.filter(|_| parent(state, scope).is_none()),
+            })
         })
     }
 }

@@ -9,13 +9,14 @@
 mod builder;
 mod graph;
 mod sources;
+#[cfg(test)]
+mod tests;
 
 use super::{CallGraph, Facts};
 use crate::ir::{Id, Program};
 use crate::options::Assumption;
 use graph::Graph;
-pub use graph::{Cause, Fact};
-pub use sources::{is_idempotent, subject_position};
+pub use graph::{Cause, Quantity};
 
 bitflags::bitflags! {
     /// The sets of invocations within which something may differ. None of them implies another:
@@ -41,7 +42,11 @@ pub enum Purpose {
     Linting,
 }
 
-pub struct Divergence(Graph);
+pub struct Divergence {
+    graph: Graph,
+    /// The ids from this one on are newer than the analysis.
+    unseen: Id,
+}
 
 impl Divergence {
     pub fn new(
@@ -55,20 +60,20 @@ impl Divergence {
         let graph = Graph::new(program.module.extent(), purpose != Purpose::Optimizing);
         let mut graph = builder::build(graph, program, calls, facts, assumptions, rejoins_maximally);
         graph.solve();
-        Self(graph)
+        Self { graph, unseen: program.module.next_id() }
     }
 
-    pub fn varies(&self, fact: Fact) -> Varies {
-        self.0.varies(fact)
+    pub fn varies(&self, quantity: Quantity) -> Varies {
+        if quantity.key().0 < self.unseen { self.graph.varies(quantity) } else { Varies::all() }
     }
 
     /// For a value or a construct's condition: whether all active lanes of a subgroup agree.
     pub fn is_uniform(&self, id: Id) -> bool {
-        !self.varies(Fact::Value(id)).contains(Varies::SUBGROUP)
+        !self.varies(Quantity::Value(id)).contains(Varies::SUBGROUP)
     }
 
-    /// The facts through which `fact` came to vary in `scope`, the source last.
-    pub fn explain(&self, fact: Fact, scope: Varies) -> impl Iterator<Item = Cause> {
-        self.0.explain(fact, scope)
+    /// The quantities through which `quantity` came to vary in `scope`, the source last.
+    pub fn explain(&self, quantity: Quantity, scope: Varies) -> impl Iterator<Item = Cause> {
+        self.graph.explain(quantity, scope)
     }
 }

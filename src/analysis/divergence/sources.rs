@@ -4,7 +4,7 @@ use spirv::{BuiltIn, Decoration, Dim, ExecutionModel, GroupOperation, Op, Storag
 
 use super::Varies;
 use crate::analysis::{Facts, root_of};
-use crate::ir::{Effects, Flags, Id, Lanes, Memory, Module, Traits};
+use crate::ir::{Collective, Flags, Id, Lanes, Marks, Memory, Module, Traits};
 use crate::options::Assumption;
 
 const ALL: Varies = Varies::all();
@@ -67,15 +67,18 @@ impl Sources<'_> {
 
     pub fn transfer(&self, id: Id) -> Transfer {
         let (module, inst) = (self.module, &self.module[id]);
-        let effects = Effects::of(inst);
-        match inst.op {
+        let effects = inst.effects();
+        match inst.op() {
             _ if inst.is(Flags::UNMODELLED) => Transfer::Operands(ALL, "its result is not modelled"),
             Op::Load => self.load(id),
             Op::ArrayLength => Transfer::Operands(self.per_draw(), "a subgroup may mix draws"),
             Op::ImageRead | Op::ImageSparseRead => {
                 let image = module.arg(id, 0);
-                let variable =
-                    if module[image].op == Op::Load { root_of(module, module.arg(image, 0)) } else { image };
+                let variable = if module[image].op() == Op::Load {
+                    root_of(module, module.arg(image, 0))
+                } else {
+                    image
+                };
                 if module.literals(module[image].ty).first() == Some(&(Dim::DimSubpassData as u32)) {
                     Transfer::Operands(ALL, "an input attachment differs from pixel to pixel")
                 } else {
@@ -88,7 +91,7 @@ impl Sources<'_> {
             }
             _ if effects.lanes > Lanes::Derivative && effects.writes.is_empty() => self.cross_lane(id),
             _ if effects.has(Traits::DELETE) && effects.reads.is_empty() => PURE,
-            op if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => {
+            _ if module.opcode(id).is(Marks::ATOMIC) => {
                 Transfer::Operands(ALL, "each invocation gets its own result from an atomic")
             }
             _ => Transfer::Operands(ALL, "its result is not modelled"),
@@ -175,69 +178,23 @@ impl Sources<'_> {
     }
 
     fn cross_lane(&self, id: Id) -> Transfer {
-        use Op::*;
-        let op = self.module[id].op;
-        let operation = self.module.literals(id).first().and_then(|&it| GroupOperation::from_u32(it));
-        match (op, operation) {
-            (
-                GroupNonUniformBroadcast
-                | GroupNonUniformBroadcastFirst
-                | GroupNonUniformShuffle
-                | GroupNonUniformAll
-                | GroupNonUniformAny
-                | GroupNonUniformAllEqual
-                | SubgroupFirstInvocationKHR
-                | SubgroupReadInvocationKHR
-                | SubgroupAllKHR
-                | SubgroupAnyKHR
-                | SubgroupAllEqualKHR,
-                _,
-            ) => Transfer::Broadcast,
-            (GroupNonUniformBallot | SubgroupBallotKHR, _) => Transfer::Shared,
-            (
-                GroupNonUniformBallotBitExtract | GroupNonUniformBallotFindLSB | GroupNonUniformBallotFindMSB,
-                _,
-            )
-            | (GroupNonUniformBallotBitCount, Some(GroupOperation::Reduce)) => PURE,
-            (_, Some(GroupOperation::Reduce)) if is_idempotent(op) => Transfer::Broadcast,
-            (_, Some(GroupOperation::Reduce)) => Transfer::Shared,
-            (_, Some(GroupOperation::InclusiveScan | GroupOperation::ClusteredReduce))
-                if is_idempotent(op) =>
-            {
-                PURE
+        use Collective::*;
+        use GroupOperation::{ClusteredReduce, InclusiveScan, Reduce};
+        let own = Transfer::Operands(ALL, "each lane gets its own result");
+        let Some((collective, _)) = self.module.collective(id) else { return own };
+        match (collective, self.module.group_operation(id)) {
+            (Pick | Vote | Agreement, _) | (Combine { is_idempotent: true }, Some(Reduce)) => {
+                Transfer::Broadcast
             }
-            (GroupNonUniformQuadAllKHR | GroupNonUniformQuadAnyKHR, _) => {
-                Transfer::Operands(ALL - Varies::QUAD, "each quad gets its own result")
-            }
-            _ => Transfer::Operands(ALL, "each lane gets its own result"),
+            (Ballot, _) | (Combine { .. }, Some(Reduce)) => Transfer::Shared,
+            (ReadBallot, _) | (CountBallot, Some(Reduce)) => PURE,
+            (Combine { is_idempotent: true }, Some(InclusiveScan | ClusteredReduce)) => PURE,
+            (QuadVote, _) => Transfer::Operands(ALL - Varies::QUAD, "each quad gets its own result"),
+            (Exchange | Own | CountBallot | Combine { .. }, _) => own,
         }
     }
 }
 
 impl Transfer {
     pub const SHARED: (Varies, &'static str) = (PER_SUBGROUP, "each subgroup gets its own result");
-}
-
-/// Whether combining a value with itself gives exactly that value.
-pub fn is_idempotent(op: Op) -> bool {
-    use Op::*;
-    matches!(
-        op,
-        GroupNonUniformSMin
-            | GroupNonUniformUMin
-            | GroupNonUniformSMax
-            | GroupNonUniformUMax
-            | GroupNonUniformBitwiseAnd
-            | GroupNonUniformBitwiseOr
-            | GroupNonUniformLogicalAnd
-            | GroupNonUniformLogicalOr
-    )
-}
-
-/// The position of the operand that a subgroup operation combines. Most have a scope before it.
-pub fn subject_position(op: Op) -> usize {
-    usize::from(
-        (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&op)
-            || op == Op::GroupNonUniformRotateKHR,
-    )
 }

@@ -10,7 +10,6 @@ use clap::ValueEnum;
 use super::quoting;
 use crate::cli::jobs::{Job, Stream};
 use crate::cli::report::Advised;
-use crate::cli::tuning::flags_for;
 use crate::verify::{Backend, DeviceChoice, Outcome, Settings, Verdict, Worker};
 use crate::{Options, Specialization};
 
@@ -93,7 +92,7 @@ impl Device {
         options: &Options,
     ) -> Option<String> {
         let mut words = vec!["wavewise".into(), "verify".into(), operand(original)];
-        words.extend(optimized.map_or_else(|| flags_for(options), |optimized| vec![operand(optimized)]));
+        words.extend(optimized.map_or_else(|| options.to_flags(), |optimized| vec![operand(optimized)]));
         words.extend([
             "--seed".into(),
             outcome.difference.as_ref()?.seed.to_string(),

@@ -1,8 +1,8 @@
 //! The operands that leave an instruction with the meaning that the effects table gives it.
 
-use spirv::{FPFastMathMode, GroupOperation, ImageOperands, MemoryAccess, Op};
+use spirv::{ExecutionMode, FPFastMathMode, GroupOperation, ImageOperands, MemoryAccess, Op, StorageClass};
 
-use crate::ir::{Effects, Inst};
+use crate::ir::{Effects, Flags, Id, Inst, Module, Type};
 
 /// A load or store with any other operand is neither moved, merged nor removed.
 pub const PLAIN_ACCESS: MemoryAccess = MemoryAccess::ALIGNED.union(MemoryAccess::NONTEMPORAL);
@@ -21,20 +21,12 @@ pub const PLAIN_IMAGE_OPERANDS: ImageOperands = ImageOperands::BIAS
     .union(ImageOperands::ZERO_EXTEND)
     .union(ImageOperands::NONTEMPORAL);
 
-/// Whether the only literal of an opcode in the effects table is a mask of image operands.
-#[inline]
-pub fn has_image_operands(op: Op) -> bool {
-    (Op::ImageSampleImplicitLod..=Op::ImageWrite).contains(&op)
-        || (Op::ImageSparseSampleImplicitLod..=Op::ImageSparseDrefGather).contains(&op)
-        || op == Op::ImageSparseRead
-}
-
 /// Whether every lane's own value is among those that a group operation combines for it.
-pub fn combines_own_value(operation: u32) -> bool {
+pub fn combines_own_value(operation: GroupOperation) -> bool {
     use GroupOperation::*;
     matches!(
-        GroupOperation::from_u32(operation),
-        Some(Reduce | InclusiveScan | ClusteredReduce | PartitionedReduceEXT | PartitionedInclusiveScanEXT)
+        operation,
+        Reduce | InclusiveScan | ClusteredReduce | PartitionedReduceEXT | PartitionedInclusiveScanEXT
     )
 }
 
@@ -51,9 +43,59 @@ pub fn allows_rearranging(fast_math_mode: u32) -> bool {
 pub fn takes_any_constant(inst: &Inst) -> bool {
     use Op::*;
     !inst.syntax().is_of_extension()
-        || Effects::of(inst) != Effects::WORST
+        || inst.effects() != Effects::WORST
         || matches!(inst.op, ExtInstWithForwardRefsKHR | TraceRayKHR | TraceNV | TraceRayMotionNV | ExecuteCallableKHR
             | ReportIntersectionKHR | RayQueryInitializeKHR | EmitMeshTasksEXT | CooperativeMatrixLoadKHR
             | CooperativeMatrixStoreKHR | TensorLayoutSetDimensionNV | TensorLayoutSetStrideNV | TensorLayoutSliceNV
             | TensorLayoutSetBlockSizeNV | TensorLayoutSetClampValueNV)
+}
+
+#[inline]
+pub fn may_refuse_constants(module: &Module, id: Id) -> bool {
+    let inst = &module[id];
+    inst.chain_layout().is_some()
+        || inst.op == Op::CopyMemorySized
+        || inst.op as u32 >= crate::binary::FIRST_OF_EXTENSIONS
+}
+
+/// Whether a constant at this position makes the module invalid. An undefined operand counts as zero,
+/// which it may yet become.
+pub fn refuses_operand(module: &Module, id: Id, position: usize) -> bool {
+    let operand = module.arg(id, position);
+    if module.is_undef(operand) && module.is_pointer(operand) {
+        // An `OpUndef` is none of the instructions that may give a logical pointer to be accessed.
+        return module.storage_class(operand) != Some(StorageClass::PhysicalStorageBuffer)
+            && !matches!(module[id].op, Op::CopyObject | Op::Select)
+            && !module[id].is(Flags::STRIPPABLE);
+    }
+    let is_integer = module.numeric_of(operand).is_some_and(|(scalar, _)| scalar.is_integer());
+    if !module.is_constant_or_undef(operand) || !is_integer {
+        return false;
+    }
+    let value = if module.is_undef(operand) { Some(0) } else { module.constant_index(operand) };
+    match (module[id].op, module[id].chain_layout()) {
+        (_, Some((_, first_index))) if position >= first_index => value.is_none(),
+        // The element of a pointer chain steps over whole objects, and blocks have no neighbours.
+        (_, Some((base, _))) => {
+            let object = if base == 0 { module.pointee(module.arg(id, 0)) } else { Type(module.arg(id, 0)) };
+            position > base && value != Some(0) && module.is_block(object)
+        }
+        (Op::CopyMemorySized, _) => position == 2 && value.is_none_or(|size| size == 0 || size % 4 != 0),
+        (Op::SetMeshOutputsEXT, _) => {
+            let limit = if position == 0 {
+                ExecutionMode::OutputVertices
+            } else {
+                ExecutionMode::OutputPrimitivesEXT
+            };
+            let exceeds = |&mode: &Id| match *module.literals(mode) {
+                [number, maximum] if number == limit as u32 => value.is_none_or(|count| count > maximum),
+                _ => false,
+            };
+            module.modes.iter().any(exceeds)
+        }
+        _ => module
+            .computed_operands
+            .get(&module.origin(id))
+            .is_some_and(|positions| position < 64 && positions >> position & 1 == 1),
+    }
 }

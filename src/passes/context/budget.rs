@@ -38,7 +38,7 @@ impl Account {
 
 pub struct Budget {
     /// For what no hint or flag asks for: half the input's code. The rest of the way to twice the
-    /// input is left for what legalization and the emitter cannot do without.
+    /// input is left for what `conform` and the emitter cannot do without.
     pub code: Account,
     /// For the `Inline` hint and `--inline-all`.
     pub asked_inlining: Account,
@@ -49,7 +49,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(program: &Program, input_words: usize) -> Self {
-        let code: usize = program.functions.iter().map(|it| it.body.words(&program.module)).sum();
+        let code: usize = program.functions.iter().map(|it| it.body().words(&program.module)).sum();
         Self {
             code: Account::new(code / 2 + SMALL_MODULE_WORDS),
             asked_inlining: Account::new(ASKED_INLINING_WORDS),

@@ -4,10 +4,11 @@ mod budget;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use crate::analysis::{Facts, PrivateUses};
-use crate::ir::{Flags, Id, Module, Program};
-use crate::options::{Options, Pass};
+use crate::analysis::{Cached, CallGraph, Divergence, Facts, PrivateUses, Purpose, Uses};
+use crate::ir::{Function, Id, Module, Program, View};
+use crate::options::{Options, Pass, PassSet};
 use crate::remark::Remark;
 pub use budget::{Account, Budget};
 
@@ -17,7 +18,9 @@ pub struct Context<'a> {
     pub budget: Budget,
     /// Set while an entry point is being optimized.
     pub privates: Option<PrivateUses>,
-    disabled: u64,
+    pub passes: PassSet,
+    uses: Cached<Uses>,
+    divergence: Cached<Divergence>,
     counts: [Cell<u32>; Pass::ALL.len()],
     /// The last word of each pass on each instruction of the input.
     remarks: RefCell<BTreeMap<(Id, u32), Remark>>,
@@ -25,36 +28,40 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(program: &Program, input_words: usize, options: &'a Options) -> Self {
-        let counts = std::array::from_fn(|_| Cell::new(0));
-        let mut context = Self {
+        Self {
             options,
             facts: Facts::new(&program.module),
             budget: Budget::new(program, input_words),
             privates: None,
-            disabled: 0,
-            counts,
+            passes: PassSet::ALL.without(&options.disabled),
+            uses: Cached::default(),
+            divergence: Cached::default(),
+            counts: std::array::from_fn(|_| Cell::new(0)),
             remarks: RefCell::default(),
-        };
-        context.disable(&options.disabled);
-        context
-    }
-
-    pub fn disable(&mut self, passes: &[Pass]) {
-        passes.iter().for_each(|&pass| self.disabled |= 1 << pass as u32);
+        }
     }
 
     #[inline]
     pub fn runs(&self, pass: Pass) -> bool {
-        self.disabled & 1 << pass as u32 == 0
+        self.passes.contains(pass)
+    }
+
+    pub(super) fn uses(&self, module: &Module, function: &Function) -> Rc<Uses> {
+        self.uses.get(module, function.id, || Uses::new(module, function))
+    }
+
+    pub fn divergence(&self, program: &Program, graph: &CallGraph) -> Rc<Divergence> {
+        let analyse =
+            || Divergence::new(program, graph, &self.facts, &self.options.assumptions, Purpose::Optimizing);
+        self.divergence.get(&program.module, Id::NONE, analyse)
     }
 
     /// Whether `id` is a variable that only the current function, and what it passes it to, can reach.
     #[inline]
     pub(super) fn is_local_variable(&self, module: &Module, id: Id) -> bool {
-        module[id].op == spirv::Op::Variable
-            && !module[id].is(Flags::PINNED)
-            && (!module[id].is(Flags::GLOBAL)
-                || self.privates.as_ref().is_some_and(|uses| uses.is_local(module, id)))
+        module.is_variable(id)
+            && matches!(module.view(id), View::Variable { .. })
+            && (!module.is_global(id) || self.privates.as_ref().is_some_and(|uses| uses.is_local(module, id)))
     }
 
     #[inline]

@@ -3,10 +3,10 @@
 //! Drivers inline what is left, so a copy must earn its size by what it lets the caller simplify:
 //! above all the variables that a call keeps in memory.
 
-use spirv::{FunctionControl, Op, StorageClass};
+use spirv::{FunctionControl, StorageClass};
 
 use crate::analysis::Calls;
-use crate::ir::{Flags, Function, Memory, Module, Region, Traits};
+use crate::ir::{Function, Memory, Module, Region, Traits};
 use crate::options::{Goal, Pass};
 use crate::passes::Context;
 
@@ -25,16 +25,16 @@ const FRAME_WORDS: usize = 6;
 const SWITCH_WORDS: usize = 16;
 
 pub fn is_possible(module: &Module, function: &Function) -> bool {
-    let result = module[function.id].ty;
-    let can_merge_results = module[result].is(Flags::PLAIN) || module[result].op == Op::TypeVoid;
-    !control(module, function).contains(FunctionControl::DONT_INLINE)
-        && !function.params.iter().any(|&param| module[param].is(Flags::PINNED))
-        && (can_merge_results || returns_only_at_end(module, &function.body))
+    let result = module.type_of(function.id);
+    let can_merge_results = module.is_plain_type(result) || module.is_void(result);
+    !module.function_control(function.id).contains(FunctionControl::DONT_INLINE)
+        && !function.params.iter().any(|&param| module.is_opaque(param))
+        && (can_merge_results || returns_only_at_end(module, function.body()))
 }
 
 /// Whether to copy an optimized function to each of its calls. If so, the module's budget pays.
 pub fn pays(module: &Module, context: &Context, function: &Function, calls: &Calls) -> bool {
-    let (sites, size) = (calls.sites, function.body.size(module) - 1);
+    let (sites, size) = (calls.sites, function.body().size() - 1);
     let is_variable = |&&param: &&_| module.storage_class(param) == Some(StorageClass::Function);
     let summary = context.facts.summary(function.id);
     let privates = ((summary.reads | summary.writes) & Memory::PRIVATE).bits().count_ones().min(4) as usize;
@@ -50,7 +50,7 @@ pub fn pays(module: &Module, context: &Context, function: &Function, calls: &Cal
         sites * size <= size + FRAME_SIZE + function.params.len() + sites * call_cost + allowance
     };
     let is_for_speed = context.options.goal == Goal::Speed;
-    let is_hinted = is_for_speed && control(module, function).contains(FunctionControl::INLINE);
+    let is_hinted = is_for_speed && module.function_control(function.id).contains(FunctionControl::INLINE);
     let is_asked = context.options.inline_all || is_hinted && is_within(HINT_ALLOWANCE);
     let is_worth_it = is_within(if is_for_speed { SPEED_ALLOWANCE } else { 0 });
     if !is_asked && !is_worth_it {
@@ -71,19 +71,15 @@ pub fn pays(module: &Module, context: &Context, function: &Function, calls: &Cal
 fn growth(module: &Module, function: &Function, calls: &Calls) -> usize {
     // A call has four words besides its arguments. A copy has three fewer than the body, unless its
     // returns need a switch around it.
-    let (words, call_words) = (function.body.words(module), 4 + function.params.len());
+    let (words, call_words) = (function.body().words(module), 4 + function.params.len());
     let copy_words =
-        if returns_only_at_end(module, &function.body) { words - 3 } else { words + SWITCH_WORDS };
+        if returns_only_at_end(module, function.body()) { words - 3 } else { words + SWITCH_WORDS };
     let removed = calls.sites * call_words + if calls.is_root { 0 } else { words + FRAME_WORDS };
     (calls.sites * copy_words).saturating_sub(removed)
 }
 
-fn control(module: &Module, function: &Function) -> FunctionControl {
-    FunctionControl::from_bits_truncate(module.literals(function.id)[0])
-}
-
 pub fn returns_only_at_end(module: &Module, body: &Region) -> bool {
     let mut returns = 0;
-    body.for_each_region(&mut |region| returns += usize::from(module[region.end].is_return()));
-    returns == 1 && module[body.end].is_return()
+    body.for_each_region(&mut |region| returns += usize::from(module.is_return(region.end)));
+    returns == 1 && module.is_return(body.end)
 }

@@ -5,13 +5,12 @@
 //! Early returns become exits from a block, whose merge is where the call's lanes rejoined.
 
 mod cost;
-mod scopes;
 
-use spirv::{Decoration, Op};
+use spirv::Decoration;
 
 use super::Context;
 use crate::analysis::CallGraph;
-use crate::ir::{Cloner, Construct, Flags, Function, Id, Inst, Module, Node, Region};
+use crate::ir::{Cloner, Editor, Function, Id, Ids, Node, Region, View};
 use crate::options::Pass;
 pub use cost::{is_possible, pays};
 
@@ -28,26 +27,23 @@ pub enum Choice {
 /// Inlines the calls in `functions[caller]` as `choices` says, and those that this brings in.
 /// Returns whether there were any.
 pub fn run(
-    module: &mut Module,
+    edit: &mut Editor,
     functions: &mut [Function],
     caller: usize,
     (graph, context): (&CallGraph, &Context),
     choices: &[Choice],
 ) -> bool {
-    let mut body = std::mem::take(&mut functions[caller].body);
-    let mut inliner = Inliner { module, functions, graph, context, choices, added: 0 };
+    let mut body = std::mem::take(edit.body(&mut functions[caller]));
+    let mut inliner = Inliner { edit, functions, graph, context, choices, added: 0 };
     inliner.region(&mut body, 0);
     let added = inliner.added;
-    if added > 0 {
-        module.resolve_all(&body);
-    }
-    functions[caller].body = body;
+    *edit.body(&mut functions[caller]) = body;
     functions[caller].size_hint += added;
     added > 0
 }
 
 struct Inliner<'a> {
-    module: &'a mut Module,
+    edit: &'a mut Editor,
     functions: &'a mut [Function],
     graph: &'a CallGraph,
     context: &'a Context<'a>,
@@ -58,8 +54,7 @@ struct Inliner<'a> {
 
 impl Inliner<'_> {
     fn region(&mut self, region: &mut Region, depth: usize) {
-        let is_call = |node: &Node| matches!(*node, Node::Inst(id) if self.module[id].op == Op::FunctionCall);
-        if !region.nodes.iter().any(is_call) {
+        if region.insts().all(|(_, id)| self.edit.call(id).is_none()) {
             return region
                 .constructs_mut()
                 .flat_map(|it| &mut it.regions)
@@ -79,6 +74,7 @@ impl Inliner<'_> {
                     construct.regions.iter_mut().for_each(|inner| self.region(inner, depth + 1));
                     region.nodes.push(Node::Construct(construct));
                 }
+                Some(other) => region.nodes.push(other),
             }
         }
     }
@@ -86,77 +82,61 @@ impl Inliner<'_> {
     /// The code that takes the place of `call`, if it is a call to inline.
     #[inline]
     fn expand(&mut self, call: Id, depth: usize) -> Option<Vec<Node>> {
-        if self.module[call].op != Op::FunctionCall || self.module[call].is(Flags::PINNED) {
+        let View::Call { callee, arguments } = self.edit.view(call) else { return None };
+        let (position, arguments) = (self.graph.position(callee), Ids::from_slice(arguments));
+        let (callee, choice, edit) = (&mut self.functions[position], self.choices[position], &mut *self.edit);
+        if choice == Choice::Keep || edit.is_opaque(callee.id) || depth + callee.body().depth() > MAX_DEPTH {
             return None;
         }
-        let position = self.graph.position(self.module.arg(call, 0));
-        let (callee, module) = (&mut self.functions[position], &mut *self.module);
-        if self.choices[position] == Choice::Keep
-            || module[callee.id].is(Flags::PINNED)
-            || depth + callee.body.depth() > MAX_DEPTH
-        {
-            return None;
-        }
-        let arguments = module.owned_args(call);
-        let mut body = if self.choices[position] == Choice::Move {
-            callee
-                .params
-                .iter()
-                .zip(&arguments[1..])
-                .for_each(|(&param, &argument)| module.replace(param, argument));
-            std::mem::take(&mut callee.body)
+        let mut body = if choice == Choice::Move {
+            callee.params.iter().zip(arguments).for_each(|(&param, argument)| edit.replace(param, argument));
+            std::mem::take(edit.body(callee))
         } else {
             let mut cloner = Cloner::default();
-            for (&param, &argument) in callee.params.iter().zip(&arguments[1..]) {
-                let stand_in = module.duplicate(param);
-                module.replace(stand_in, argument);
+            for (&param, argument) in callee.params.iter().zip(arguments) {
+                // Through a stand-in, the argument takes over the parameter's marks.
+                let stand_in = edit.duplicate(param);
+                edit.replace(stand_in, argument);
                 cloner.substitute(param, stand_in);
             }
-            cloner.region(module, &callee.body)
+            cloner.region(edit, callee.body())
         };
-        self.added = (self.added + callee.size_hint).min(module.extent().0);
+        self.added = (self.added + callee.size_hint).min(edit.extent().0);
         self.context.count(Pass::Inline);
-        scopes::mark_inlined(module, &body, module[call].location);
-        store_initializers(module, &mut body);
-        Some(return_to(module, body, call))
+        edit.mark_inlined(&body, call);
+        store_initializers(edit, &mut body);
+        Some(return_to(edit, body, call))
     }
 }
 
 /// A variable is initialized once for each call, but the caller's are once for each call of the caller.
 /// That is enough for one that nothing may write.
-fn store_initializers(module: &mut Module, body: &mut Region) {
-    let mut stores = Vec::new();
-    for (position, node) in body.nodes.iter().enumerate() {
-        if let Node::Inst(variable) = *node
-            && module[variable].is_variable()
-            && !module.is_decorated(variable, Decoration::NonWritable)
-            && let type_operands = usize::from(module[variable].op == Op::UntypedVariableKHR)
-            && let Some(&value) = module.args(variable).get(type_operands)
-        {
-            module.retain_args(variable, |position| position < type_operands);
-            stores.push((position, module.add(Inst::new(Op::Store, Id::NONE), &[variable, value], &[])));
-        }
-    }
-    for (position, store) in stores.into_iter().rev() {
-        body.nodes.insert(position + 1, Node::Inst(store));
-    }
+fn store_initializers(edit: &mut Editor, body: &mut Region) {
+    let store = |(position, pointer)| {
+        let may_be_written =
+            edit.is_variable(pointer) && !edit.is_decorated(pointer, Decoration::NonWritable);
+        let value = may_be_written.then(|| edit.take_initializer(pointer))??;
+        Some((position + 1, edit.build(Id::NONE, View::Store { pointer, value })))
+    };
+    let stores = body.insts().filter_map(store).collect();
+    body.insert_all(stores);
 }
 
-fn return_to(module: &mut Module, mut body: Region, call: Id) -> Vec<Node> {
-    if cost::returns_only_at_end(module, &body) {
-        if let Some(&value) = module.args(body.end).first() {
-            module.replace(call, value);
+fn return_to(edit: &mut Editor, mut body: Region, call: Id) -> Vec<Node> {
+    if cost::returns_only_at_end(edit, &body) {
+        if let View::Return { value: Some(value) } = edit.view(body.end) {
+            edit.replace(call, value);
         }
         return body.nodes;
     }
-    let has_result = module[module[call].ty].op != Op::TypeVoid;
-    let result = has_result.then(|| module.add_param(module[call].ty));
-    let merge = module.add_label(result.as_slice());
-    result.inspect(|&result| module.replace(call, result));
+    let result =
+        Some(edit.type_of(call)).filter(|&ty| !edit.is_void(ty)).map(|ty| edit.add_param(ty, Id::NONE));
+    let merge = edit.add_label(result.as_slice());
+    result.inspect(|&result| edit.replace(call, result));
     body.for_each_region_mut(&mut |region| {
-        if module[region.end].is_return() {
-            region.end = module.add_jump(merge, &module.owned_args(region.end), module[region.end].location);
+        if let View::Return { value } = edit.view(region.end) {
+            region.end = edit.add_jump(region.end, merge, value.as_slice());
         }
     });
-    vec![Construct::block(module, merge, body.nodes, body.end).into()]
+    vec![edit.block(merge, body.nodes, body.end).into()]
 }

@@ -12,7 +12,7 @@
 //! has one way to the merge, and the climb ends at the loop, which holds the store before it.
 
 use super::survey::{Access, Survey, Time};
-use crate::ir::{Flags, Id, Module};
+use crate::ir::{Module, Type};
 use crate::options::Goal;
 use crate::passes::Context;
 
@@ -70,8 +70,7 @@ pub fn choose(module: &Module, context: &Context, survey: &mut Survey) -> usize 
     let mut removed = 0;
     for position in candidates {
         let (Price { now, promoted }, variable) = (prices[position], &survey.variables[position]);
-        let must_go =
-            module[variable.id].is(Flags::SPILL) && !fits_variable(module, module.pointee(variable.id));
+        let must_go = module.is_spill(variable.id) && !fits_variable(module, module.pointee(variable.id));
         if must_go || promoted <= (now * ratio).min(now + balance) {
             balance = (balance + now).saturating_sub(promoted);
             removed += now;
@@ -83,17 +82,17 @@ pub fn choose(module: &Module, context: &Context, survey: &mut Survey) -> usize 
 }
 
 /// Whether a Function variable may have the type: it needs no aliasing decoration and has no layout.
-pub fn fits_variable(module: &Module, ty: Id) -> bool {
+pub fn fits_variable(module: &Module, ty: Type) -> bool {
     /// More types than this inside one are not looked at.
     const MAX_TYPES: usize = 256;
     let mut pending = vec![ty];
     for _ in 0..MAX_TYPES {
         let Some(ty) = pending.pop() else { return true };
         let is_decorated = module.annotations(ty).any(|note| !note.is_name());
-        if is_decorated || !module[ty].is(Flags::PLAIN) || module[ty].is(Flags::HAS_ADDRESS) {
+        if is_decorated || !module.is_plain_type(ty) || module.holds_address(ty) {
             return false;
         }
-        pending.extend(module.args(ty).iter().filter(|&&it| module[it].is(Flags::TYPE)));
+        pending.extend(module.inner_types(ty));
     }
     false
 }

@@ -1,24 +1,38 @@
 //! Splits local aggregates into their members, and turns variables into SSA values.
 //!
+//! No other invocation can see a Function or Private variable, so only its own loads and stores
+//! matter. Take a struct with a number `a` and an array `t`:
+//!
 //! ```text
-//! var s; s.a = 1; if c { s.a = 2 }; use(s.a)     =>     if c { jump(2) } else { jump(1) } (a); use(a)
+//! var s                                    var t
+//! s.a = 1                                  loop (a = 1) {
+//! loop {                                       if done { break }
+//!     if done { break }                        if c { jump(a + 1) } else { jump(a) } (b)
+//!     if c { s.a = s.a + 1 }                   t[i] = b
+//!     s.t[i] = s.a                             repeat(b)
+//! }                                        }
+//! use(s.a)                                 use(a)
 //! ```
 //!
-//! No other invocation can see a Function or Private variable, so only its own loads and stores
-//! matter. A member whose address escapes, or that is indexed dynamically, becomes a variable of its
-//! own, and the others are still promoted. A variable whose phis would cost too much stays whole.
+//! 1. `survey` walks the function once. It splits `s` into two *parts*, since access chains lead into
+//!    it. `t` is indexed by a value, so it stays in memory, as a variable of its own. The survey also
+//!    notes that the loop assigns `a`, and that `a` is read in a later trip.
+//! 2. `cost` prices the phis that each variable would need, and leaves those in memory that cost too much.
+//! 3. The walk here keeps the current value of each part in `slots`. A store sets it and a load takes
+//!    it. The loop gets its parameter `a` on the way in, because the survey said that it will be
+//!    needed. The merge of `if c` gets `b` on the way out, because its two jumps disagree. The loop's
+//!    merge gets none: its one jump has the value `a`, which dominates it.
+//!
+//! So no dominance frontier is computed, and no parameter is made only to be removed again.
 
 mod cost;
 mod slots;
 mod survey;
-
-use spirv::Op;
+#[cfg(test)]
+mod tests;
 
 use super::{Context, Prospect};
-use crate::ir::{
-    Construct, DebugOp, Flags, Function, Id, IdLists, Ids, Inst, Kind, Literals, Location, Module, Node,
-    Region,
-};
+use crate::ir::{Construct, Editor, Function, Id, IdLists, Ids, Kind, Label, Literals, Node, Region, View};
 use crate::options::Pass;
 pub(super) use cost::{MAX_PHI_EDGES, fits_variable};
 use slots::Slots;
@@ -41,22 +55,22 @@ pub struct Outcome {
     pub has_leftovers: bool,
 }
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Outcome {
-    promote(module, function, context, Scope::All)
+pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) -> Outcome {
+    promote(edit, function, context, Scope::All)
 }
 
-pub fn spills(module: &mut Module, function: &mut Function, context: &Context) {
-    promote(module, function, context, Scope::Spills);
+pub fn spills(edit: &mut Editor, function: &mut Function, context: &Context) {
+    promote(edit, function, context, Scope::Spills);
 }
 
 /// Leaves each load in its place as a copy, so that a report can still speak of it.
-pub fn for_analysis(module: &mut Module, function: &mut Function, context: &Context) -> Outcome {
-    promote(module, function, context, Scope::Analysis)
+pub fn for_analysis(edit: &mut Editor, function: &mut Function, context: &Context) -> Outcome {
+    promote(edit, function, context, Scope::Analysis)
 }
 
-fn promote(module: &mut Module, function: &mut Function, context: &Context, scope: Scope) -> Outcome {
-    let mut survey = Survey::new(module, context, scope, function);
-    let removed_words = if scope == Scope::Analysis { 0 } else { cost::choose(module, context, &mut survey) };
+fn promote(edit: &mut Editor, function: &mut Function, context: &Context, scope: Scope) -> Outcome {
+    let mut survey = Survey::new(edit, context, scope, function);
+    let removed_words = if scope == Scope::Analysis { 0 } else { cost::choose(edit, context, &mut survey) };
     let has_work = survey.variables.iter().any(|variable| survey.changes(variable));
     let outcome = Outcome {
         prospect: Prospect::good_if(has_work),
@@ -65,9 +79,10 @@ fn promote(module: &mut Module, function: &mut Function, context: &Context, scop
     if !has_work {
         return outcome;
     }
+    let body = edit.body(function);
     let mut promoter = Promoter {
-        carried: survey.carried(module),
-        module,
+        carried: survey.carried(edit),
+        edit,
         context,
         survey: &survey,
         slots: Slots::new(&survey),
@@ -76,7 +91,7 @@ fn promote(module: &mut Module, function: &mut Function, context: &Context, scop
         added_words: 0,
         debug_declares: IdLists::default(),
         out: Vec::new(),
-        location: Location::default(),
+        origin: Id::NONE,
         keeps_loads: scope == Scope::Analysis,
     };
     for variable in survey.variables.iter().filter(|variable| survey.changes(variable)) {
@@ -85,19 +100,19 @@ fn promote(module: &mut Module, function: &mut Function, context: &Context, scop
         } else {
             Pass::SplitAggregates
         });
-        if promoter.module[variable.id].is(Flags::GLOBAL) {
+        if promoter.edit.is_global(variable.id) {
             promoter.declare(variable.id, variable.root);
         }
     }
     let initializers = std::mem::take(&mut promoter.out);
-    promoter.region(&mut function.body, Id::NONE);
-    function.body.nodes.splice(0..0, initializers);
+    promoter.region(body, Label::NONE);
+    body.nodes.splice(0..0, initializers);
     context.budget.code.settle(promoter.added_words + promoter.slots.phi_words, removed_words);
     outcome
 }
 
 struct Promoter<'a> {
-    module: &'a mut Module,
+    edit: &'a mut Editor,
     context: &'a Context<'a>,
     survey: &'a Survey,
     slots: Slots<'a>,
@@ -110,101 +125,104 @@ struct Promoter<'a> {
     debug_declares: IdLists,
     /// The nodes of the region being rewritten.
     out: Vec<Node>,
-    location: Location,
+    /// The instruction that is being replaced.
+    origin: Id,
     keeps_loads: bool,
 }
 
 impl Promoter<'_> {
     /// `label` is where forward jumps enter the region.
-    fn region(&mut self, region: &mut Region, label: Id) {
+    fn region(&mut self, region: &mut Region, label: Label) {
         let outside = self.slots.enter_region();
-        self.slots.arrive(self.module, label);
+        self.slots.arrive(self.edit, label);
         let outer_nodes = std::mem::replace(&mut self.out, Vec::with_capacity(region.nodes.len()));
         for mut node in std::mem::take(&mut region.nodes) {
             match &mut node {
                 Node::Inst(id) if self.absorb(*id) => continue,
-                Node::Inst(_) => {}
+                Node::Debug(id) if self.absorb_debug(*id) => continue,
+                Node::Inst(_) | Node::Debug(_) => {}
                 Node::Construct(construct) => self.construct(construct),
             }
             self.out.push(node);
         }
         region.nodes = std::mem::replace(&mut self.out, outer_nodes);
-        self.module.resolve_args(region.end);
-        if self.module.target(region.end).is_some() {
-            self.slots.jump(self.module, region.end);
-        }
+        self.edit.refresh(region.end);
+        self.slots.jump(self.edit, region.end);
         self.slots.leave_region(outside);
     }
 
     fn construct(&mut self, construct: &mut Construct) {
-        self.module.resolve_args(construct.head);
-        construct.regions.iter().for_each(|region| self.module.resolve_args(region.entry));
+        self.edit.refresh(construct.head);
+        construct.regions.iter().for_each(|region| self.edit.refresh(region.entry));
+        // Only a loop's body is reached by a jump that comes after it.
         let first_forward = usize::from(construct.kind == Kind::Loop);
         self.constructs_seen += 1;
         let (number, span) = (self.constructs_seen, &self.survey.constructs[self.constructs_seen as usize]);
         if construct.kind == Kind::Loop {
             let parts = std::iter::from_fn(|| self.carried.pop_if(|it| it.0 == number).map(|it| it.1));
-            self.slots.carry(self.module, construct.regions[0].entry, parts.collect());
+            self.slots.carry(self.edit, construct.body(), parts.collect());
         }
         self.slots.open(construct.merge, span.end + 1);
         for region in construct.regions[first_forward..].iter().filter(|region| region.label.is_some()) {
             let is_continuing = construct.kind == Kind::Loop;
             self.slots.open(region.label, if is_continuing { span.last_region_start } else { span.start });
-            if region.entry.is_some() {
-                self.slots.jump(self.module, region.entry);
-            }
+            self.slots.jump(self.edit, region.entry);
         }
         for (position, region) in construct.regions.iter_mut().enumerate() {
-            self.region(region, if position < first_forward { Id::NONE } else { region.label });
+            self.region(region, if position < first_forward { Label::NONE } else { region.label });
         }
         self.slots.leave_construct();
-        self.slots.arrive(self.module, construct.merge);
+        self.slots.arrive(self.edit, construct.merge);
+    }
+
+    /// For a pointer into a variable that changes.
+    #[inline(always)]
+    fn pointer(&self, id: Id) -> Option<Pointer> {
+        self.survey.pointer(id).filter(|&it| self.survey.changes(self.survey.variable(it)))
     }
 
     /// Returns true if the instruction is no longer needed.
     #[inline(always)]
     fn absorb(&mut self, id: Id) -> bool {
-        self.module.resolve_args(id);
-        let inst = &self.module[id];
-        let subject = match inst.op {
-            Op::Load | Op::Store => self.module.arg(id, 0),
-            Op::Variable | Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => id,
-            _ if inst.is(Flags::DEBUG) => self.module.arg(id, 2),
-            _ => return false,
-        };
-        let survey = self.survey;
-        let Some(pointer) = survey.pointer(subject).filter(|&it| survey.changes(survey.variable(it))) else {
-            return false;
-        };
-        let (inst, (part, rest)) = (*inst, survey.locate(self.module, pointer));
-        let stays_in_memory = survey.parts[part].stays_in_memory;
-        self.location = inst.location;
-        match inst.op {
-            Op::Variable => self.declare(id, part),
-            _ if inst.is(Flags::DEBUG) => self.debug_declare(id, pointer),
-            Op::Load | Op::Store if stays_in_memory => return false,
-            Op::Load => {
-                let value = self.load_within(part, rest, inst.ty);
-                if self.keeps_loads {
-                    (self.module[id].op, self.module[id].interleave) = (Op::CopyObject, 0);
-                    self.module.set_operands(id, &[value], &[]);
+        self.edit.refresh(id);
+        let subject = self.edit.loaded_pointer(id).or(self.edit.written_pointer(id)).unwrap_or(id);
+        let Some(pointer) = self.pointer(subject) else { return false };
+        let (part, rest) = self.survey.locate(self.edit, pointer);
+        let (stays_in_memory, piece) = (self.survey.parts[part].stays_in_memory, self.pieces[part]);
+        self.origin = id;
+        match self.edit.view(id) {
+            View::Variable { .. } => self.declare(id, part),
+            // The access stays, and its pointer has been changed.
+            _ if subject != id && stays_in_memory => return false,
+            View::Load { .. } => {
+                let value = self.load_within(part, rest);
+                if self.keeps_loads && self.edit.change(id, View::Copy { value }) {
                     return false;
                 }
-                self.module.replace(id, value);
+                self.edit.replace_ahead(id, value);
             }
-            Op::Store => {
-                let value = self.module.arg(id, 1);
+            View::Store { value, .. } => {
                 self.store_within(part, rest, value);
-                for declare in self.debug_declares.get(survey.variable(pointer).id).collect::<Ids>() {
-                    self.debug_value(declare, value, survey.path(pointer));
+                for declare in self.debug_declares.get(self.survey.variable(pointer).id).collect::<Ids>() {
+                    self.debug_value(declare, value, self.survey.path(pointer));
                 }
             }
+            // What is left is a pointer, which only loads and stores of a value used.
             _ if !stays_in_memory => {}
-            _ if rest.is_empty() => self.module.replace(id, self.pieces[part]),
+            _ if rest.is_empty() && self.edit.type_of(id) == self.edit.type_of(piece) => {
+                self.edit.replace_ahead(id, piece)
+            }
             _ => {
-                self.module[id].op = Op::AccessChain;
-                self.module.set_args(id, &[&[self.pieces[part]], rest].concat());
-                self.module.resolve_args(id);
+                self.edit.change(
+                    id,
+                    View::Chain {
+                        ty: self.edit.type_of(id),
+                        base: piece,
+                        indices: rest,
+                        is_in_bounds: false,
+                    },
+                );
+                self.edit.refresh(id);
                 return false;
             }
         }
@@ -212,71 +230,71 @@ impl Promoter<'_> {
     }
 
     fn declare(&mut self, variable: Id, root: usize) {
-        self.declare_pieces(root, self.module[variable].flags & Flags::RELAXED_PRECISION);
-        if let Some(&initializer) = self.module.args(variable).first() {
-            self.store(root, initializer);
+        self.declare_pieces(root, variable);
+        if let View::Variable { initializer: Some(value) } = self.edit.view(variable) {
+            self.store(root, value);
         }
     }
 
-    fn declare_pieces(&mut self, position: usize, flags: Flags) {
+    fn declare_pieces(&mut self, position: usize, variable: Id) {
         let part = &self.survey.parts[position];
         if part.stays_in_memory {
-            self.pieces[position] = self.module.add_variable(part.ty, flags);
+            self.pieces[position] = self.edit.add_variable(part.ty, variable);
             self.out.push(Node::Inst(self.pieces[position]));
         } else {
-            part.members.clone().for_each(|member| self.declare_pieces(member, flags));
+            part.members.clone().for_each(|member| self.declare_pieces(member, variable));
         }
     }
 
-    fn add(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
-        let id = self.module.add(Inst::new(op, ty).at(self.location), args, literals);
-        self.out.push(Node::Inst(id));
-        self.added_words += self.module.words(id);
+    fn add(&mut self, view: View) -> Id {
+        let id = self.edit.append(&mut self.out, self.origin, view);
+        self.added_words += self.edit.words(id);
         id
     }
 
     fn load(&mut self, position: usize) -> Id {
         let part = &self.survey.parts[position];
         if part.stays_in_memory {
-            self.add(Op::Load, part.ty, &[self.pieces[position]], &[])
+            self.add(View::Load { pointer: self.pieces[position] })
         } else if part.members.is_empty() {
-            self.slots.get(self.module, position)
+            self.slots.get(self.edit, position)
         } else {
             let members: Ids = part.members.clone().map(|member| self.load(member)).collect();
-            self.add(Op::CompositeConstruct, part.ty, &members, &[])
+            self.add(View::Construct { ty: part.ty, parts: &members })
         }
     }
 
     fn store(&mut self, position: usize, value: Id) {
-        let parts = &self.survey.parts;
-        if parts[position].stays_in_memory {
-            self.add(Op::Store, Id::NONE, &[self.pieces[position], value], &[]);
-        } else if parts[position].members.is_empty() {
+        let part = &self.survey.parts[position];
+        if part.stays_in_memory {
+            self.add(View::Store { pointer: self.pieces[position], value });
+        } else if part.members.is_empty() {
             self.slots.set(position, value);
         } else {
-            for (index, member) in (0..).zip(parts[position].members.clone()) {
-                let known = match self.module[value].op {
-                    Op::CompositeConstruct => Some(self.module.arg(value, index as usize)),
-                    _ => self.module.constant_member(value, index),
+            for (index, member) in (0..).zip(part.members.clone()) {
+                // No vector is split, so a construct has one operand for each member.
+                let known = match self.edit.view(value) {
+                    View::Construct { parts, .. } => Some(parts[index as usize]),
+                    _ => self.edit.constant_member(value, index),
                 };
-                let piece = known
-                    .unwrap_or_else(|| self.add(Op::CompositeExtract, parts[member].ty, &[value], &[index]));
+                let piece =
+                    known.unwrap_or_else(|| self.add(View::Extract { composite: value, path: &[index] }));
                 self.store(member, piece);
             }
         }
     }
 
     fn constant_path(&self, path: &[Id]) -> Option<Literals> {
-        path.iter().map(|&index| self.module.constant_index(index)).collect()
+        path.iter().map(|&index| self.edit.constant_index(index)).collect()
     }
 
     /// A path that is not constant is one index into a vector; the survey saw to that.
-    fn load_within(&mut self, part: usize, path: &[Id], ty: Id) -> Id {
+    fn load_within(&mut self, part: usize, path: &[Id]) -> Id {
         let whole = self.load(part);
         match self.constant_path(path) {
             _ if path.is_empty() => whole,
-            Some(indices) => self.add(Op::CompositeExtract, ty, &[whole], &indices),
-            None => self.add(Op::VectorExtractDynamic, ty, &[whole, self.module.resolve(path[0])], &[]),
+            Some(path) => self.add(View::Extract { composite: whole, path: &path }),
+            None => self.add(View::ExtractAt { vector: whole, index: self.edit.resolve(path[0]) }),
         }
     }
 
@@ -284,38 +302,36 @@ impl Promoter<'_> {
         if path.is_empty() {
             return self.store(part, value);
         }
-        let (whole, ty) = (self.load(part), self.survey.parts[part].ty);
+        let whole = self.load(part);
         let updated = match self.constant_path(path) {
-            Some(indices) => self.add(Op::CompositeInsert, ty, &[value, whole], &indices),
-            None => self.add(Op::VectorInsertDynamic, ty, &[whole, value, self.module.resolve(path[0])], &[]),
+            Some(path) => self.add(View::Insert { value, composite: whole, path: &path }),
+            None => self.add(View::InsertAt { value, vector: whole, index: self.edit.resolve(path[0]) }),
         };
         self.store(part, updated);
     }
 
-    /// A debugger can no longer read the variable, so it is told of each value instead.
-    fn debug_declare(&mut self, declare: Id, pointer: Pointer) {
+    /// A debugger can no longer read a promoted variable, so it is told of each value instead.
+    fn absorb_debug(&mut self, node: Id) -> bool {
+        let Some(pointer) = self.pointer(self.edit.debug_subject(node)) else { return false };
         let variable = self.survey.variable(pointer);
-        if self.module.debug_op(declare) == Some(DebugOp::DebugDeclare)
+        if self.edit.declares_variable(node)
             && self.survey.path(pointer).is_empty()
             // All values or none, since a debugger would go on showing the last one.
             && self.context.budget.debug.try_spend((variable.stores + 1) * DEBUG_VALUE_WORDS)
         {
-            self.debug_declares.push(variable.id, declare);
+            self.debug_declares.push(variable.id, node);
             if self.slots.is_defined(variable.root) {
-                let value = self.slots.get(self.module, variable.root);
-                self.debug_value(declare, value, &[]);
+                let value = self.slots.get(self.edit, variable.root);
+                self.origin = node;
+                self.debug_value(node, value, &[]);
             }
         }
+        true
     }
 
     fn debug_value(&mut self, declare: Id, value: Id, path: &[Id]) {
         if self.constant_path(path).is_some() {
-            let mut operands = Ids::from_slice(&self.module.args(declare)[1..]);
-            operands[1] = value;
-            operands.extend_from_slice(path);
-            let id = self.module.add_debug(declare, DebugOp::DebugValue, &operands);
-            self.module[id].location = self.location;
-            self.out.push(Node::Inst(id));
+            self.out.push(self.edit.debug_value(self.origin, declare, value, path));
         }
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::cost;
 use super::survey::{Survey, Time};
-use crate::ir::{Flags, Id, Ids, Module};
+use crate::ir::{Editor, Id, Ids, Label, Region};
 
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -53,7 +53,7 @@ pub struct Slots<'a> {
     logged: usize,
     /// What the new parameters cost.
     pub phi_words: usize,
-    targets: FxHashMap<Id, Target>,
+    targets: FxHashMap<Label, Target>,
     /// For each part, one more than its row in the table of the label being reached.
     rows: Vec<usize>,
     time: Time,
@@ -84,16 +84,16 @@ impl<'a> Slots<'a> {
     }
 
     #[inline]
-    pub fn get(&self, module: &mut Module, part: usize) -> Id {
-        self.defined(module, part, self.slots[part].value)
+    pub fn get(&self, edit: &mut Editor, part: usize) -> Id {
+        self.defined(edit, part, self.slots[part].value)
     }
 
     pub fn is_defined(&self, part: usize) -> bool {
         self.slots[part].value.is_some()
     }
 
-    fn defined(&self, module: &mut Module, part: usize, value: Id) -> Id {
-        value.get().unwrap_or_else(|| module.undef(self.survey.parts[part].ty))
+    fn defined(&self, edit: &mut Editor, part: usize, value: Id) -> Id {
+        value.get().unwrap_or_else(|| edit.undef(self.survey.parts[part].ty))
     }
 
     #[inline]
@@ -125,28 +125,28 @@ impl<'a> Slots<'a> {
         self.time += 1;
     }
 
-    /// Gives the loop body that `entry` jumps to a parameter for each part that the loop may assign.
-    pub fn carry(&mut self, module: &mut Module, entry: Id, assigned: Vec<usize>) {
+    /// Gives a loop's body a parameter for each part that the loop may assign.
+    pub fn carry(&mut self, edit: &mut Editor, body: &Region, assigned: Vec<usize>) {
         self.phi_words += assigned.len() * cost::phi_words(2);
-        let label = module.arg(entry, 0);
-        let values: Ids = assigned.iter().map(|&part| self.get(module, part)).collect();
-        module.push_args(entry, &values);
-        let params: Ids = assigned.iter().map(|&part| self.assign_param(module, part)).collect();
-        module.push_args(label, &params);
-        self.targets.insert(label, Target { carried: Some(assigned), ..Target::default() });
+        let values: Ids = assigned.iter().map(|&part| self.get(edit, part)).collect();
+        edit.push_values(body.entry, &values);
+        let params: Ids = assigned.iter().map(|&part| self.assign_param(edit, part)).collect();
+        edit.push_params(body.label, &params);
+        self.targets.insert(body.label, Target { carried: Some(assigned), ..Target::default() });
     }
 
     /// Prepares for forward jumps to a label of the construct that begins here.
-    pub fn open(&mut self, label: Id, arrival: Time) {
+    pub fn open(&mut self, label: Label, arrival: Time) {
         self.targets.insert(label, Target { arrival, logged: self.logged, ..Target::default() });
     }
 
-    pub fn jump(&mut self, module: &mut Module, jump: Id) {
-        let label = module.arg(jump, 0);
+    /// Does nothing for an end that is no jump.
+    pub fn jump(&mut self, edit: &mut Editor, jump: Id) {
+        let Some(label) = edit.target(jump) else { return };
         let Some(mut target) = self.targets.get_mut(&label).map(std::mem::take) else { return };
         if let Some(carried) = &target.carried {
-            let values: Ids = carried.iter().map(|&part| self.get(module, part)).collect();
-            module.push_args(jump, &values);
+            let values: Ids = carried.iter().map(|&part| self.get(edit, part)).collect();
+            edit.push_values(jump, &values);
             return;
         }
         // The entries that the last jump saw, and that are still there, have been sifted already.
@@ -170,7 +170,7 @@ impl<'a> Slots<'a> {
     }
 
     /// Joins the jumps to `label`. The slots must be as they were when it was opened.
-    pub fn arrive(&mut self, module: &mut Module, label: Id) {
+    pub fn arrive(&mut self, edit: &mut Editor, label: Label) {
         let Some(Target { jumps, changes, .. }) = self.targets.remove(&label) else { return };
         // A row for each part that some jump changed, and a column for each jump.
         let (mut parts, mut table, mut start) = (Vec::new(), Vec::new(), 0);
@@ -194,7 +194,7 @@ impl<'a> Slots<'a> {
             if values.iter().all(|&value| value == values[0]) {
                 self.set(part, values[0]);
             } else {
-                params.push(self.assign_param(module, part));
+                params.push(self.assign_param(edit, part));
                 disputed.push((part, values));
             }
         }
@@ -202,19 +202,18 @@ impl<'a> Slots<'a> {
             return;
         }
         self.phi_words += params.len() * cost::phi_words(jumps.len() as u32);
-        module.push_args(label, &params);
+        edit.push_params(label, &params);
         for (column, &(jump, _)) in jumps.iter().enumerate() {
             let values: Ids =
-                disputed.iter().map(|&(part, values)| self.defined(module, part, values[column])).collect();
-            module.push_args(jump, &values);
+                disputed.iter().map(|&(part, values)| self.defined(edit, part, values[column])).collect();
+            edit.push_values(jump, &values);
         }
     }
 
-    fn assign_param(&mut self, module: &mut Module, part: usize) -> Id {
+    fn assign_param(&mut self, edit: &mut Editor, part: usize) -> Id {
         let (ty, variable) =
             (self.survey.parts[part].ty, self.survey.variables[self.survey.parts[part].variable].id);
-        let param = module.add_param(ty);
-        module[param].flags = module[variable].flags & Flags::RELAXED_PRECISION;
+        let param = edit.add_param(ty, variable);
         self.set(part, param);
         param
     }

@@ -2,11 +2,8 @@
 
 use std::ops::Range;
 
-use spirv::Op;
-
 use super::{Scope, cost};
-use crate::analysis::has_only_hints;
-use crate::ir::{Construct, Flags, Function, Id, IdMap, Ids, Kind, Module, Node, Region, Shape};
+use crate::ir::{Construct, Function, Id, IdMap, Ids, Kind, Label, Module, Node, Region, Shape, Type, View};
 use crate::options::Pass;
 use crate::passes::Context;
 
@@ -18,6 +15,7 @@ const MAX_DEPTH: usize = 32;
 /// Counts the regions entered and the constructs left so far.
 pub type Time = u32;
 
+#[cfg_attr(test, derive(Default))]
 pub struct Variable {
     pub id: Id,
     pub root: usize,
@@ -47,7 +45,7 @@ type OpenRegion = (u32, Time);
 
 /// A variable or a member of one. An aggregate is split if an access chain leads into it.
 pub struct Part {
-    pub ty: Id,
+    pub ty: Type,
     pub variable: usize,
     pub members: Range<usize>,
     /// Its address escapes, or it is indexed by a value that is not constant.
@@ -113,7 +111,7 @@ impl Survey {
             time: 0,
         };
         surveyor.survey.constructs.push(Span::default());
-        surveyor.region(&function.body);
+        surveyor.region(function.body());
         let mut survey = surveyor.survey;
         for variable in &mut survey.variables {
             let lifetime = variable.confined.map_or(variable.declared, |(_, lifetime)| lifetime);
@@ -123,11 +121,10 @@ impl Survey {
         for position in 0..survey.parts.len() {
             let Part { ty, variable, ref members, stays_in_memory } = survey.parts[position];
             let Variable { id, root, .. } = survey.variables[variable];
-            let is_forbidden =
-                members.is_empty() && !context.runs(Pass::Promote) && !module[id].is(Flags::SPILL);
+            let is_forbidden = members.is_empty() && !context.runs(Pass::Promote) && !module.is_spill(id);
             if stays_in_memory || is_forbidden {
                 // A piece would need another storage class or the whole's aliasing decoration.
-                let is_indivisible = module[id].is(Flags::GLOBAL) || module[ty].is(Flags::HAS_ADDRESS);
+                let is_indivisible = module.is_global(id) || module.holds_address(ty);
                 survey.parts[if is_indivisible { root } else { position }].stays_in_memory = true;
             }
         }
@@ -223,6 +220,7 @@ impl Surveyor<'_> {
             match node {
                 Node::Inst(id) => self.inst(*id),
                 Node::Construct(construct) => self.construct(construct),
+                _ => {}
             }
         }
         self.end(region.end);
@@ -249,7 +247,7 @@ impl Surveyor<'_> {
             self.region(region);
         }
         self.open_loops.pop_if(|_| is_loop);
-        let phi_words = |label: Id| cost::phi_words(self.edges[label]);
+        let phi_words = |label: Label| cost::phi_words(self.edges[label]);
         self.survey.constructs[number as usize] = Span {
             parent,
             start,
@@ -269,33 +267,20 @@ impl Surveyor<'_> {
 
     #[inline(always)]
     fn inst(&mut self, id: Id) {
-        let (module, inst) = (self.module, &self.module[id]);
-        let is_ordinary = !inst.is(Flags::PINNED);
-        match (inst.op, module.args(id)) {
-            (Op::Variable, initializer) => {
-                self.escape_all(initializer);
+        let module = self.module;
+        match module.view(id) {
+            View::Variable { initializer } => {
+                self.escape_all(initializer.as_slice());
                 self.declare(id, self.lifetime_from_here());
             }
-            (Op::Load, &[pointer]) if is_ordinary && has_only_hints(module, id) => {
-                if let Some(pointer) = self.pointer(pointer) {
-                    self.read(pointer, inst.ty);
-                }
-            }
-            (Op::Store, &[pointer, value]) if has_only_hints(module, id) => {
-                if let Some(pointer) = self.pointer(pointer) {
-                    self.write(pointer, value);
-                }
+            View::Load { pointer } => self.read(pointer, module.type_of(id)),
+            View::Store { pointer, value } => {
+                self.write(pointer, value);
                 self.escape_all(&[value]);
             }
-            (Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject, &[base, ref indices @ ..])
-                if is_ordinary =>
-            {
-                if let Some(base) = self.pointer(base) {
-                    self.chain(id, base, indices);
-                }
-            }
-            _ if inst.is(Flags::DEBUG) => {}
-            (_, args) => self.escape_all(args),
+            View::Chain { base, indices, .. } => self.chain(id, base, indices),
+            View::Copy { value } => self.chain(id, value, &[]),
+            _ => self.escape_all(module.args(id)),
         }
     }
 
@@ -306,8 +291,8 @@ impl Surveyor<'_> {
     fn declare(&mut self, id: Id, declared: Lifetime) {
         let (module, survey) = (self.module, &mut self.survey);
         let ty = module.pointee(id);
-        let is_wanted = self.scope != Scope::Spills || module[id].is(Flags::SPILL);
-        if is_wanted && module[ty].is(Flags::PLAIN) && self.context.is_local_variable(module, id) {
+        let is_wanted = self.scope != Scope::Spills || module.is_spill(id);
+        if is_wanted && module.is_plain_type(ty) && self.context.is_local_variable(module, id) {
             survey.parts.push(Part {
                 ty,
                 variable: survey.variables.len(),
@@ -331,9 +316,7 @@ impl Surveyor<'_> {
     /// A Private variable is declared, outside all loops, when it is first mentioned.
     #[inline(always)]
     fn pointer(&mut self, id: Id) -> Option<Pointer> {
-        let inst = &self.module[id];
-        if inst.op == Op::Variable
-            && inst.is(Flags::GLOBAL)
+        if self.module.is_global(id)
             && self.context.is_local_variable(self.module, id)
             && self.survey.pointer(id).is_none()
         {
@@ -342,7 +325,8 @@ impl Surveyor<'_> {
         self.survey.pointer(id)
     }
 
-    fn read(&mut self, pointer: Pointer, ty: Id) {
+    fn read(&mut self, pointer: Id, ty: Type) {
+        let Some(pointer) = self.pointer(pointer) else { return };
         if self.module.numeric(ty).is_none() {
             self.record(pointer, Id::NONE);
         }
@@ -356,7 +340,8 @@ impl Surveyor<'_> {
         }
     }
 
-    fn write(&mut self, pointer: Pointer, value: Id) {
+    fn write(&mut self, pointer: Id, value: Id) {
+        let Some(pointer) = self.pointer(pointer) else { return };
         self.record(pointer, value);
         let (depth, lifetime) = (self.open_regions.len() - 1, self.lifetime_from_here());
         let variable = &mut self.survey.variables[pointer.variable as usize - 1];
@@ -371,12 +356,12 @@ impl Surveyor<'_> {
         self.survey.accesses.push(Access { pointer, construct: self.construct, time: self.time, stored });
     }
 
-    fn chain(&mut self, id: Id, base: Pointer, indices: &[Id]) {
-        let module = self.module;
+    fn chain(&mut self, id: Id, base: Id, indices: &[Id]) {
+        let (module, Some(base)) = (self.module, self.pointer(base)) else { return };
         let mut path = Ids::from_slice(self.survey.path(base));
         path.extend_from_slice(indices);
         if path.len() > crate::binary::MAX_INDICES {
-            return self.escape_all(&[module.arg(id, 0)]);
+            return self.escape_all(&module.args(id)[..1]);
         }
         let (path_start, path_length) = (self.survey.paths.len() as u32, path.len() as u32);
         self.survey.paths.extend_from_slice(&path);

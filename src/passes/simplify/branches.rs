@@ -1,12 +1,33 @@
 //! Walks constructs, and removes the branches that are never taken or that do nothing.
 //!
+//! A construct is decided on the way in, walked, and tidied on the way out. With `k` known to be true:
+//!
+//! ```text
+//! loop {                       loop {                       loop {
+//!     if k {                       block {                      if d { break }
+//!         if d { break }               if d { break }           a
+//!         else { a }                   a                    }
+//!     } else { b }                 }
+//! }                            }
+//! ```
+//!
+//! On the way in, the outer `if` becomes a block that holds the arm which is taken, so the jumps to its
+//! merge keep their target. The walk never sees `b`, and so never counts a jump that stands there.
+//! On the way out of the inner `if`, only one arm is found to reach the merge, and its code moves
+//! behind the construct. On the way out of the block, its only jump is its own end, so it dissolves.
+//!
+//! Each step leaves every instruction with the lanes that it had: a merge goes only when a single
+//! jump arrives there, and then no lanes could have rejoined at it.
+//!
 //! Each function that places a construct returns the region's new end, if nothing after it can run.
 
 use rustc_hash::FxHashMap;
-use spirv::Op;
+use smallvec::SmallVec;
 
 use super::{Prospect, Simplifier};
-use crate::ir::{Construct, Flags, Id, Ids, Kind, Memory, Node, Point, Region, Selector};
+use crate::ir::{
+    Construct, Editor, Id, Ids, Kind, Label, Memory, Node, Opcode, Point, Region, Selector, View,
+};
 use crate::options::Pass;
 
 /// A constant switch that falls through more cases than this stays, or its blocks would nest as deep.
@@ -14,7 +35,7 @@ const MAX_FALLTHROUGH: usize = 16;
 
 impl Simplifier<'_> {
     pub(super) fn construct(&mut self, mut construct: Box<Construct>) -> Option<Id> {
-        self.module.resolve_args(construct.head);
+        self.edit.refresh(construct.head);
         let may_prune = self.context.runs(Pass::DeadBranches);
         match construct.kind {
             Kind::If if may_prune => self.decide_if(&mut construct),
@@ -37,13 +58,13 @@ impl Simplifier<'_> {
             _ if !may_prune => self.keep(construct),
             Kind::If => self.finish_if(construct),
             Kind::Switch if construct.regions.len() == 1 => self.finish_as_blocks(*construct),
-            Kind::Loop if self.jumps_to(construct.regions[0].label).len() == 1 => {
+            Kind::Loop if self.jumps_to(construct.body().label).len() == 1 => {
                 self.finish_as_blocks(*construct)
             }
             Kind::Block => self.finish_block(*construct),
             Kind::Switch | Kind::Loop => self.keep(construct),
         };
-        end.or_else(|| (!is_left).then(|| self.module.add_unreachable()))
+        end.or_else(|| (!is_left).then(|| self.edit.add_unreachable()))
     }
 
     pub(super) fn keep(&mut self, construct: Box<Construct>) -> Option<Id> {
@@ -53,7 +74,7 @@ impl Simplifier<'_> {
 
     fn enter(&mut self, region: &Region) {
         if let Some(entry) = region.entry.get() {
-            self.module.resolve_args(entry);
+            self.edit.refresh(entry);
             self.record_jump(entry, region.label);
         }
         self.nearness[region.label] = self.depth * 2 + 1;
@@ -61,11 +82,11 @@ impl Simplifier<'_> {
 
     fn walk_arms(&mut self, construct: &mut Construct, head: Point) {
         construct.regions.iter().for_each(|region| self.enter(region));
+        let condition = (construct.kind == Kind::If).then(|| construct.condition(self.edit));
         for (position, region) in construct.regions.iter_mut().enumerate() {
             self.arrive(region.label, head);
-            if construct.kind == Kind::If {
-                self.arms.entry(self.module.arg(construct.head, 0)).or_default()[position] =
-                    Some(self.dominance.here());
+            if let Some(condition) = condition {
+                self.arms.entry(condition).or_default()[position] = Some(self.dominance.here());
             }
             if construct.kind == Kind::Switch {
                 let outer_scope = std::mem::replace(&mut self.scope, self.dominance.here());
@@ -78,29 +99,29 @@ impl Simplifier<'_> {
     }
 
     fn walk_loop(&mut self, construct: &mut Construct, head: Point) {
-        let writes = self.context.facts.loop_writes(self.module, construct, &mut self.loop_writes);
+        // The body also runs after its own writes, which the walk has not yet passed.
+        let writes = self.context.facts.loop_writes(self.edit, construct, &mut self.loop_writes);
         self.history.record(Memory::empty(), writes, Id::NONE);
         construct.regions.iter().for_each(|region| self.enter(region));
-        let [body, continuing] = &mut construct.regions[..] else { unreachable!("a loop has two regions") };
+        let [body, continuing] = construct.body_and_continuing();
         self.dominance.start_after(head);
         let start = self.dominance.here();
         self.define_params(body.label);
         let outer_scope = std::mem::replace(&mut self.scope, start);
-        self.region(body, Id::NONE);
+        self.region(body, Label::NONE);
         if self.arrive(continuing.label, head) {
-            self.region(continuing, Id::NONE);
+            self.region(continuing, Label::NONE);
         } else {
-            (continuing.nodes, continuing.end) = (Vec::new(), self.module.add_unreachable());
-            self.module.set_args(continuing.label, &[]);
+            (continuing.nodes, continuing.end) = (Vec::new(), self.edit.add_unreachable());
+            self.edit.retain_params(continuing.label, |_| false);
         }
         self.closed_scopes.insert(start);
         self.scope = outer_scope;
         self.dominance.start_after(start);
-        let params = self.module.owned_args(body.label);
-        if self.prune_params(body.label, &self.jumps_to(body.label), start) {
-            let has_constant =
-                params.iter().any(|&param| self.module.is_constant(self.module.resolve(param)));
-            self.has_stale_uses = true;
+        // Only now is the back edge known, so the uses of a parameter that goes have been passed.
+        let params = self.edit.owned_args(body.label);
+        if self.prune_params(body.label, &self.jumps_to(body.label), start, Editor::replace) {
+            let has_constant = params.iter().any(|&param| self.edit.is_constant(self.edit.resolve(param)));
             self.prospect.raise(if has_constant { Prospect::Good } else { Prospect::Slight });
         }
     }
@@ -112,43 +133,36 @@ impl Simplifier<'_> {
             .into_iter()
             .flatten()
             .position(|arm| arm.is_some_and(|start| self.dominance.dominates(start)));
-        taken.map(|arm| arm == 0).or_else(|| Some(self.module.scalar_bits(condition)? == 1))
+        taken.map(|arm| arm == 0).or_else(|| Some(self.edit.scalar_bits(condition)? == 1))
     }
 
     pub(super) fn use_known_conditions(&mut self, id: Id) {
-        let count = if self.module[id].op == Op::Select { 1 } else { self.module.args(id).len() };
-        for position in (0..count).filter(|_| self.context.runs(Pass::DeadBranches)) {
-            let operand = self.module.arg(id, position);
-            if let Some(value) = self.known_condition(operand) {
-                self.module.args_mut(id)[position] = self.module.bool_constant(value);
-            }
-        }
+        let count = if let View::Select { .. } = self.edit.view(id) { 1 } else { usize::MAX };
+        let known: SmallVec<[_; 2]> =
+            self.edit.args(id).iter().take(count).map(|&it| self.known_condition(it)).collect();
+        self.edit.change_operands(id, |edit, position, _| Some(edit.bool_constant((*known.get(position)?)?)));
     }
 
     fn decide_if(&mut self, construct: &mut Construct) {
-        let mut condition = self.module.arg(construct.head, 0);
-        if self.module[condition].op == Op::LogicalNot
-            && !self.module[condition].is(Flags::PINNED)
-            && self.module.literals(construct.head).len() == 1
+        if let Some(&[opposite]) = self.edit.operands_of(construct.condition(self.edit), Opcode::LogicalNot)
+            && !construct.has_weights(self.edit)
         {
-            condition = self.module.resolve(self.module.arg(condition, 0));
-            self.module.args_mut(construct.head)[0] = condition;
-            construct.regions.swap(0, 1);
+            self.edit.invert(construct, self.edit.resolve(opposite));
         }
-        let is_impossible =
-            |arm: &Region| self.module[arm.end].op == Op::Unreachable && arm.is_empty(self.module);
+        let condition = construct.condition(self.edit);
+        let is_impossible = |arm: &Region| self.edit.is_unreachable(arm.end) && arm.is_empty();
         let skipped = self.known_condition(condition).map(usize::from);
         if let Some(skipped) = skipped.or_else(|| construct.regions.iter().position(is_impossible)) {
             self.context.count(Pass::DeadBranches);
             let taken = construct.regions.swap_remove(1 - skipped);
-            *construct = Construct::block(self.module, construct.merge, taken.nodes, taken.end);
+            *construct = self.edit.block(construct.merge, taken.nodes, taken.end);
         }
     }
 
     fn decide_switch(&mut self, construct: &mut Construct) {
-        let selector = self.module.arg(construct.head, 0);
+        let selector = construct.condition(self.edit);
         let (Some(bits), Some((scalar, _))) =
-            (self.module.scalar_bits(selector), self.module.numeric_of(selector))
+            (self.edit.scalar_bits(selector), self.edit.numeric_of(selector))
         else {
             return;
         };
@@ -158,12 +172,12 @@ impl Simplifier<'_> {
         };
         let chosen = find(&|it| matches!(it, Selector::Value(value) if value & scalar.mask() == bits));
         let Some(first) = chosen.or_else(|| find(&|it| *it == Selector::Default)) else { return };
-        let falls_through = |pair: &&[Region]| pair[0].count_jumps_to(self.module, pair[1].label) > 0;
-        let followers = cases[first..].windows(2).take_while(falls_through).count();
+        let falls_through = |[case, next]: &&[Region; 2]| case.count_jumps_to(self.edit, next.label) > 0;
+        let followers = cases[first..].array_windows().take_while(falls_through).count();
         if followers <= MAX_FALLTHROUGH {
             self.context.count(Pass::DeadBranches);
             let run = cases.drain(first..=first + followers).collect();
-            *construct = Construct::sequence(self.module, construct.merge, run);
+            *construct = self.edit.sequence(construct.merge, run);
         }
     }
 
@@ -171,11 +185,11 @@ impl Simplifier<'_> {
     fn merge_bare_cases(&mut self, construct: &mut Construct) {
         let mut first_with = FxHashMap::<Ids, usize>::default();
         for mut case in std::mem::take(&mut construct.regions) {
-            let is_bare = case.bare_target(self.module) == Some(construct.merge)
-                && self.jumps_to(case.label).len() == 1;
+            let is_bare =
+                case.bare_target(self.edit) == Some(construct.merge) && self.jumps_to(case.label).len() == 1;
             let next = construct.regions.len();
             let first = if is_bare {
-                *first_with.entry(self.module.owned_args(case.end)).or_insert(next)
+                *first_with.entry(self.edit.owned_args(case.end)).or_insert(next)
             } else {
                 next
             };
@@ -183,7 +197,7 @@ impl Simplifier<'_> {
                 construct.regions.push(case);
             } else {
                 construct.regions[first].selectors.append(&mut case.selectors);
-                self.module.erase(case.end);
+                self.edit.erase(case.end);
             }
         }
         for &position in first_with.values() {
@@ -202,6 +216,7 @@ impl Simplifier<'_> {
         if let Some(joined) = self.join_conditions(&mut construct) {
             return self.keep(joined);
         }
+        // A jump from deeper inside an arm is more than SPIR-V allows, and nesting may be rid of it.
         if jumps.iter().any(|&jump| construct.regions.iter().all(|arm| arm.end != jump)) {
             construct.regions.iter_mut().for_each(|arm| self.nest_early_exits(arm, merge));
             return self.keep(construct);
@@ -212,8 +227,8 @@ impl Simplifier<'_> {
             // The arm that stays nearest goes on, so that code before a break stays in its arm.
             [] => (0..2).max_by_key(|&arm| {
                 (
-                    self.module.target(arms[arm].end).map_or(0, |label| self.nearness[label]),
-                    !arms[arm].is_empty(self.module),
+                    self.edit.target(arms[arm].end).map_or(0, |label| self.nearness[label]),
+                    !arms[arm].is_empty(),
                 )
             }),
             _ => None,
@@ -222,8 +237,8 @@ impl Simplifier<'_> {
         // The other arm never comes back, so the same lanes run this code after the merge.
         let nodes = std::mem::take(&mut arm.nodes);
         let end = jumps.is_empty().then(|| {
-            self.module.set_args(merge, &[]);
-            let jump = self.module.add_jump(merge, &[], self.module[arm.end].location);
+            self.edit.retain_params(merge, |_| false);
+            let jump = self.edit.add_jump(arm.end, merge, &[]);
             self.jumps.push(merge, jump);
             std::mem::replace(&mut arm.end, jump)
         });

@@ -1,55 +1,41 @@
 //! Rewrites instructions that write through a pointer as plain stores, so that the variable can be promoted.
 
-use spirv::Op;
-
 use super::Simplifier;
-use crate::ir::{Flags, GlslOp, Id, Inst};
+use crate::analysis::root_of;
+use crate::ir::{Id, Opcode, View};
 use crate::options::Pass;
 
 impl Simplifier<'_> {
-    /// Returns true if other instructions have taken the place of `id`.
-    #[inline]
-    pub(super) fn lower(&mut self, id: Id) -> bool {
-        let inst = self.module[id];
-        let struct_form = match (inst.op, inst.glsl) {
-            (Op::CopyMemory, _) => None,
-            (_, Some(GlslOp::Modf)) => Some(GlslOp::ModfStruct),
-            (_, Some(GlslOp::Frexp)) => Some(GlslOp::FrexpStruct),
-            _ => return false,
-        };
-        let &[first, second] = self.module.args(id) else { return false };
-        let pointee = self.module.pointee(second);
-        let is_local = |pointer| {
-            self.context.is_local_variable(self.module, self.context.facts.access(self.module, pointer).root)
-        };
-        let is_worthwhile = self.context.runs(Pass::Promote)
-            && (is_local(second) || struct_form.is_none() && is_local(first));
-        if !is_worthwhile
-            || inst.is(Flags::PINNED | Flags::FAST_MATH_MODE)
-            || !self.module.literals(id).is_empty()
-            || !self.module[pointee].is(Flags::PLAIN)
-        {
-            return false;
+    pub(super) fn copy_memory(&mut self, id: Id, target: Id, source: Id) {
+        let is_typed = self.edit.pointee(target) == self.edit.pointee(source);
+        if !is_typed || !self.may_promote(source) && !self.may_promote(target) {
+            return self.keep_access(id);
         }
-        let (target, value) = match struct_form {
-            None if self.module.pointee(first) != pointee => return false,
-            None => (first, self.add(id, Op::Load, pointee, &[second], &[])),
-            Some(glsl) => {
-                let ty = self.module.pair_type(inst.ty, pointee);
-                let strictness = inst.flags & (Flags::NO_CONTRACTION | Flags::INVARIANT);
-                let pair = self.module.add(
-                    Inst::new(Op::ExtInst, ty).at(inst.location).flagged(strictness),
-                    &[first],
-                    &[],
-                );
-                self.module[pair].glsl = Some(glsl);
-                self.inst(pair);
-                let result = self.add(id, Op::CompositeExtract, inst.ty, &[pair], &[0]);
-                self.module.replace(id, result);
-                (second, self.add(id, Op::CompositeExtract, pointee, &[pair], &[1]))
-            }
-        };
-        self.add(id, Op::Store, Id::NONE, &[target, value], &[]);
-        true
+        let value = self.add(id, View::Load { pointer: source });
+        self.add(id, View::Store { pointer: target, value });
+    }
+
+    /// `r = modf(value, pointer)` becomes `(r, whole) = modf(value); *pointer = whole`.
+    pub(super) fn split_results(&mut self, id: Id, opcode: Opcode, value: Id, pointer: Id) {
+        if !self.may_promote(pointer) || self.edit.has_fast_math_mode(id) {
+            return self.keep_access(id);
+        }
+        let ty = self.edit.pair_type(self.edit.type_of(id), self.edit.pointee(pointer));
+        let composite = self.add(id, View::Apply { opcode, ty, operands: &[value] });
+        let [result, value] = [0, 1].map(|member| self.add(id, View::Extract { composite, path: &[member] }));
+        self.edit.replace_ahead(id, result);
+        self.add(id, View::Store { pointer, value });
+    }
+
+    fn may_promote(&self, pointer: Id) -> bool {
+        self.context.runs(Pass::Promote)
+            && self.edit.is_plain_type(self.edit.pointee(pointer))
+            && self.context.is_local_variable(self.edit, root_of(self.edit, pointer))
+    }
+
+    fn keep_access(&mut self, id: Id) {
+        let effects = self.context.facts.effects(self.edit, id);
+        self.history.record(effects.reads, effects.writes, Id::NONE);
+        self.place(id);
     }
 }

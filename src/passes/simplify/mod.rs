@@ -6,37 +6,43 @@
 mod blocks;
 mod branches;
 mod flatten;
+mod history;
 mod lower;
 mod memory;
 mod params;
 mod stores;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::Op;
 
-use super::rules::{self, Rewrite};
-use super::{Context, Prospect, fold, values};
-use crate::analysis::descriptor_index;
+use super::{Context, Prospect};
+use crate::analysis::Twins;
 use crate::ir::{
-    Dominance, Flags, Function, Id, IdLists, IdMap, Ids, Inst, Lanes, Memory, Module, Node, Point, Region,
-    Traits,
+    Dominance, Editor, Function, Id, IdLists, IdMap, Ids, Label, Lanes, Marks, Memory, Node, Opcode, Point,
+    Region, Traits, View,
 };
 use crate::options::Pass;
+use crate::rules::{self, Rewrite, Setting};
+use history::{History, Time};
 
 /// How many rules may rewrite one instruction in one walk.
 const MAX_REWRITES: usize = 8;
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Prospect {
-    let extent = module.extent_for(function);
+pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) -> Prospect {
+    let extent = edit.extent_for(function);
+    let has_fast_math = context.options.fast_math && !context.facts.controls_floats;
+    // Only fast-math rules ask how often a value is used.
+    let uses = if has_fast_math { context.uses(edit, function) } else { Default::default() };
+    let (values, body) = (Twins::with_capacity(function.size_hint / 2), edit.body(function));
     let mut simplifier = Simplifier {
-        has_non_uniform: module.has_capability(spirv::Capability::ShaderNonUniform),
-        module,
+        has_non_uniform: edit.has_capability(spirv::Capability::ShaderNonUniform),
+        edit,
         context,
+        setting: Setting { facts: &context.facts, uses: &uses, passes: &context.passes, has_fast_math },
         dominance: Dominance::default(),
         defined_at: IdMap::new(extent),
-        values: values::Table::with_capacity(function.size_hint / 2),
-        derivatives: values::Table::default(),
-        history: memory::History::new(extent),
+        values,
+        derivatives: Twins::default(),
+        history: History::new(extent),
         loop_writes: FxHashMap::default(),
         arms: FxHashMap::default(),
         jumps: IdLists::new(extent),
@@ -46,24 +52,20 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> P
         closed_scopes: FxHashSet::default(),
         out: Vec::new(),
         prospect: Prospect::Nothing,
-        has_stale_uses: false,
     };
-    simplifier.region(&mut function.body, Id::NONE);
-    let Simplifier { prospect, has_stale_uses, .. } = simplifier;
-    if has_stale_uses {
-        module.resolve_all(&function.body);
-    }
-    prospect
+    simplifier.region(body, Label::NONE);
+    simplifier.prospect
 }
 
 struct Simplifier<'a> {
-    module: &'a mut Module,
+    edit: &'a mut Editor,
     context: &'a Context<'a>,
+    setting: Setting<'a>,
     dominance: Dominance,
     defined_at: IdMap<Point>,
-    values: values::Table<memory::Time>,
-    derivatives: values::Table<Point>,
-    history: memory::History,
+    values: Twins<Time>,
+    derivatives: Twins<Point>,
+    history: History,
     loop_writes: FxHashMap<Id, Memory>,
     /// For a condition, the start of the last arms that it chose by being true and by being false.
     arms: FxHashMap<Id, [Option<Point>; 2]>,
@@ -79,13 +81,11 @@ struct Simplifier<'a> {
     out: Vec<Node>,
     has_non_uniform: bool,
     prospect: Prospect,
-    /// A value was replaced after the walk had passed some of its uses.
-    has_stale_uses: bool,
 }
 
 impl Simplifier<'_> {
     /// `merge` is where the region goes if it ends without leaving its construct early.
-    fn region(&mut self, region: &mut Region, merge: Id) {
+    fn region(&mut self, region: &mut Region, merge: Label) {
         let outer_nodes = std::mem::replace(&mut self.out, Vec::with_capacity(region.nodes.len()));
         let outer_start = self.history.enter_region();
         let mut early_end = None;
@@ -93,6 +93,7 @@ impl Simplifier<'_> {
             match node {
                 Node::Inst(id) => self.inst(id),
                 Node::Construct(construct) => early_end = self.construct(construct),
+                other => self.out.push(other),
             }
             if early_end.is_some() {
                 break;
@@ -102,48 +103,44 @@ impl Simplifier<'_> {
             Some(end) => region.end = end,
             None => self.end(region.end),
         }
-        self.history.leave_region(outer_start, self.module.target(region.end) != Some(merge));
+        self.history.leave_region(outer_start, self.edit.target(region.end) != Some(merge));
         region.nodes = std::mem::replace(&mut self.out, outer_nodes);
     }
 
     fn end(&mut self, end: Id) {
-        self.module.resolve_args(end);
-        if let Some(label) = self.module.target(end) {
+        self.edit.refresh(end);
+        if let Some(label) = self.edit.target(end) {
             self.absorb_short_exit(end);
             self.record_jump(end, label);
         }
     }
 
-    fn record_jump(&mut self, jump: Id, label: Id) {
+    fn record_jump(&mut self, jump: Id, label: Label) {
         self.jumps.push(label, jump);
         self.dominance.jump(label);
     }
 
     /// Places the instruction, or replaces it by a value that is already there.
     fn inst(&mut self, id: Id) {
-        self.module.resolve_args(id);
-        if self.module[id].is(Flags::DEBUG) {
-            return self.out.push(Node::Inst(id));
-        }
+        self.edit.refresh(id);
         if self.has_non_uniform {
-            self.inherit_non_uniform(id);
+            self.edit.inherit_non_uniform(id);
         }
-        let op = self.module[id].op;
-        let known = match op {
-            Op::Load => self.load(id),
-            Op::Store => return self.store(id),
-            Op::Variable => None,
-            Op::CopyMemory | Op::ExtInst if self.lower(id) => return,
+        let known = match self.edit.view(id) {
+            View::Load { pointer } => self.load(id, pointer),
+            View::Store { pointer, value } => return self.store(id, pointer, value),
+            View::CopyMemory { target, source } => return self.copy_memory(id, target, source),
+            View::Apply { opcode, operands: &[value, pointer], .. }
+                if let Some(pair) = opcode.row().as_pair =>
+            {
+                return self.split_results(id, pair, value, pointer);
+            }
+            View::Variable { .. } => None,
+            View::Opaque => self.number(id),
             _ => self.rewrite(id).or_else(|| self.number(id)),
         };
         match known {
-            Some(value) => {
-                let invariance = self.module[id].flags & Flags::INVARIANT;
-                if !self.module[value].is(Flags::GLOBAL) {
-                    self.module[value].flags |= invariance;
-                }
-                self.module.replace(id, value);
-            }
+            Some(value) => self.edit.replace_ahead(id, value),
             None => self.place(id),
         }
     }
@@ -155,47 +152,41 @@ impl Simplifier<'_> {
     }
 
     /// Simplifies and places a new instruction that stands in for part of `origin`.
-    fn add(&mut self, origin: Id, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
-        let id = self.module.add(Inst::new(op, ty).at(self.module[origin].location), args, literals);
+    fn add(&mut self, origin: Id, view: View) -> Id {
+        let id = self.edit.build(origin, view);
         self.inst(id);
-        self.module.resolve(id)
+        self.edit.resolve(id)
     }
 
     fn rewrite(&mut self, id: Id) -> Option<Id> {
-        if self.module[id].is(Flags::PINNED) {
-            return None;
-        }
         let mut helpers = Ids::new();
         for _ in 0..MAX_REWRITES {
-            match self.module[id].op {
-                Op::CopyObject => return Some(self.module.arg(id, 0)),
-                Op::Select | Op::LogicalAnd | Op::LogicalOr | Op::LogicalNot => self.use_known_conditions(id),
-                _ => {}
+            if let Some(&[value]) = self.edit.operands_of(id, Opcode::CopyObject) {
+                return Some(value);
             }
-            if self.context.runs(Pass::Fold)
-                && let Some(constant) = fold::fold(self.module, self.context, id)
-            {
-                self.context.count(Pass::Fold);
-                return Some(constant);
+            if self.edit.opcode(id).is(Marks::DECIDES) && self.context.runs(Pass::DeadBranches) {
+                self.use_known_conditions(id);
             }
-            if let Rewrite::Value(value) = rules::apply(self.module, self.context, id, &mut helpers)? {
-                return Some(self.module.resolve(value));
+            let (pass, rewrite) = rules::apply(self.edit, &self.setting, id, &mut helpers)?;
+            self.context.count(pass);
+            if let Rewrite::Value(value) = rewrite {
+                return Some(value);
             }
             helpers.drain(..).for_each(|helper| self.inst(helper));
-            self.module.resolve_args(id);
+            self.edit.refresh(id);
         }
         None
     }
 
     /// An equal value computed earlier, if there is one. Otherwise notes what the instruction does.
     fn number(&mut self, id: Id) -> Option<Id> {
-        let effects = self.context.facts.effects(self.module, id);
+        let effects = self.context.facts.effects(self.edit, id);
         if effects.has(Traits::MERGE) && self.context.runs(Pass::ValueNumbering) {
             let (dominance, history) = (&self.dominance, &self.history);
             let is_usable =
                 |point, time| dominance.dominates(point) && history.last_write(effects.reads) <= time;
             if let Some(twin) =
-                self.values.find_or_insert(self.module, id, (dominance.here(), history.now()), is_usable)
+                self.values.find_or_insert(self.edit, id, (dominance.here(), history.now()), is_usable)
             {
                 self.context.count(Pass::ValueNumbering);
                 return Some(twin);
@@ -213,34 +204,15 @@ impl Simplifier<'_> {
 
     /// A dominating derivative had at least the same neighbours, unless it is in a loop or case that has ended.
     fn reuse_derivative(&mut self, id: Id) -> Option<Id> {
-        if !self.context.runs(Pass::DerivativeCse) || self.module[id].op == Op::FunctionCall {
+        if !self.context.runs(Pass::DerivativeCse) || self.edit.call(id).is_some() {
             return None;
         }
         let (dominance, closed) = (&self.dominance, &self.closed_scopes);
         let is_usable = |point, scope| dominance.dominates(point) && !closed.contains(&scope);
         let twin =
-            self.derivatives.find_or_insert(self.module, id, (dominance.here(), self.scope), is_usable)?;
+            self.derivatives.find_or_insert(self.edit, id, (dominance.here(), self.scope), is_usable)?;
         self.context
-            .applied(self.module, Pass::DerivativeCse, id, |it| format!("replaced by {}", it.describe(twin)));
+            .applied(self.edit, Pass::DerivativeCse, id, |it| format!("replaced by {}", it.describe(twin)));
         Some(twin)
-    }
-
-    /// Some compilers mark only an index or a copy, but the mark counts on the access's own operand.
-    fn inherit_non_uniform(&mut self, id: Id) {
-        let module = &*self.module;
-        let is_marked = |&arg: &Id| module[arg].is(Flags::NON_UNIFORM);
-        let inherits = match (module[id].op, module.args(id)) {
-            (Op::AccessChain | Op::InBoundsAccessChain, [base, ..]) => {
-                is_marked(base) || descriptor_index(module, id).iter().any(is_marked)
-            }
-            (Op::Load, [pointer, ..]) => is_marked(pointer) && module[module[id].ty].is(Flags::HANDLE),
-            (Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR, [_, base, ..]) => is_marked(base),
-            (Op::ImageTexelPointer, [image, ..]) => is_marked(image),
-            (Op::SampledImage | Op::Image, handles) => handles.iter().any(is_marked),
-            _ => false,
-        };
-        if inherits {
-            self.module[id].flags |= Flags::NON_UNIFORM;
-        }
     }
 }

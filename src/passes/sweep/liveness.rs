@@ -1,11 +1,7 @@
 //! Marks what the function's effects depend on, through data and through control.
 
-use spirv::Op;
-
 use crate::analysis::root_of;
-use crate::ir::{
-    Construct, Effects, Flags, Function, Id, IdLists, IdMap, Kind, Module, Node, Region, Traits,
-};
+use crate::ir::{Construct, Function, Id, IdLists, IdMap, Kind, Marks, Module, Node, Region, Traits, View};
 use crate::options::Pass;
 use crate::passes::Context;
 
@@ -13,7 +9,7 @@ use crate::passes::Context;
 pub type Mask = u8;
 const ALL: Mask = 0xf;
 
-fn first_lanes(count: u32) -> Mask {
+fn first_components(count: u32) -> Mask {
     (1 << count) - 1
 }
 
@@ -31,7 +27,7 @@ pub fn compute(module: &Module, function: &Function, context: &Context) -> IdMap
         has_exit: IdMap::new(extent),
     };
     function.params.iter().for_each(|&param| marker.live[param] = ALL);
-    marker.survey(&function.body, Id::NONE);
+    marker.survey(function.body(), Id::NONE);
     let dependents = std::mem::take(&mut marker.dependents);
     for root in std::mem::take(&mut marker.roots).into_iter().rev() {
         marker.need(root, ALL);
@@ -44,8 +40,8 @@ pub fn compute(module: &Module, function: &Function, context: &Context) -> IdMap
 
 /// Whether the components of the value are followed one by one.
 #[inline(always)]
-pub fn has_lanes(module: &Module, value: Id) -> bool {
-    module.vector_length(value).is_some() && module.is_plain(value) && !module[value].is(Flags::PINNED)
+pub fn has_components(module: &Module, value: Id) -> bool {
+    module.vector_length(value).is_some() && module.is_plain(value) && !module.is_opaque(value)
 }
 
 struct Marker<'a> {
@@ -78,6 +74,7 @@ impl Marker<'_> {
                     self.owners[construct.head] = owner;
                     self.survey_construct(construct, keeps_all);
                 }
+                _ => {}
             }
         }
         self.survey_end(region.end, owner);
@@ -86,7 +83,7 @@ impl Marker<'_> {
     fn survey_construct(&mut self, construct: &Construct, keeps_all: bool) {
         for label in construct.labels() {
             self.owners[label] = construct.head;
-            for &param in self.module.args(label) {
+            for &param in self.module.params(label) {
                 self.owners[param] = construct.head;
                 self.roots.extend(keeps_all.then_some(param));
             }
@@ -108,11 +105,9 @@ impl Marker<'_> {
             Some(label) => {
                 self.has_exit[label] = true;
                 self.dependents.push(self.owners[label], end);
-                for (&param, &value) in self.module.args(label).iter().zip(self.module.jump_values(end)) {
-                    self.dependents.push(param, value);
-                }
+                self.module.bindings(end).for_each(|(param, value)| self.dependents.push(param, value));
             }
-            None if self.module[end].op == Op::Unreachable => {}
+            None if self.module.is_unreachable(end) => {}
             None => self.roots.push(end),
         }
     }
@@ -120,22 +115,20 @@ impl Marker<'_> {
     #[inline(always)]
     fn is_root(&mut self, id: Id, keeps_all: bool) -> bool {
         let effects = self.context.facts.effects(self.module, id);
-        if effects.has(Traits::ONLY_WRITES) && self.context.runs(Pass::DeadStores) {
-            let variable = root_of(self.module, self.module.arg(id, 0));
-            if self.context.is_local_variable(self.module, variable) {
-                self.dependents.push(variable, id);
-                return false;
-            }
+        if effects.has(Traits::ONLY_WRITES)
+            && self.context.runs(Pass::DeadStores)
+            && let Some(variable) = self.module.written_pointer(id).map(|it| root_of(self.module, it))
+            && self.context.is_local_variable(self.module, variable)
+        {
+            self.dependents.push(variable, id);
+            return false;
         }
-        let is_inert =
-            || self.module[id].is(Flags::DEBUG) || matches!(self.module[id].op, Op::Nop | Op::Variable);
-        !effects.has(Traits::DELETE) || keeps_all && !is_inert()
+        !effects.has(Traits::DELETE) || keeps_all && !self.module.opcode(id).is(Marks::IDLE)
     }
 
     #[inline(always)]
     fn need(&mut self, id: Id, mask: Mask) {
-        let inst = &self.module[id];
-        if inst.is(Flags::GLOBAL) && inst.op != Op::Variable {
+        if self.module.is_global(id) && !self.module.is_variable(id) {
             return;
         }
         let live = &mut self.live[id];
@@ -148,26 +141,21 @@ impl Marker<'_> {
 
     /// Needs the components of `mask` from a vector, and all of anything else if there is any.
     #[inline]
-    fn need_lanes(&mut self, value: Id, mask: Mask) {
-        self.need(value, if mask == 0 || has_lanes(self.module, value) { mask } else { ALL });
+    fn need_components(&mut self, value: Id, mask: Mask) {
+        self.need(value, if mask == 0 || has_components(self.module, value) { mask } else { ALL });
     }
 
     #[inline(always)]
     fn follow(&mut self, id: Id, mask: Mask, dependents: &IdLists) {
-        let (op, mask) = (self.module[id].op, mask & self.module.vector_length(id).map_or(ALL, first_lanes));
+        let mask = mask & self.module.vector_length(id).map_or(ALL, first_components);
         if mask == 0 {
             return;
         }
-        if matches!(
-            op,
-            Op::Phi | Op::Variable | Op::BranchConditional | Op::Switch | Op::LoopMerge | Op::SelectionMerge
-        ) {
-            dependents.get(id).for_each(|it| self.need(it, if op == Op::Phi { mask } else { ALL }));
-        }
+        dependents.get(id).for_each(|it| self.need(it, mask));
         if let Some(owner) = self.owners[id].get().filter(|&owner| self.live[owner] == 0) {
             self.need(owner, ALL);
         }
-        if op != Op::Branch && !self.module[id].is(Flags::GLOBAL) {
+        if !self.module.is_global(id) {
             self.mark_operands(id, mask);
         }
     }
@@ -175,37 +163,41 @@ impl Marker<'_> {
     #[inline(always)]
     fn mark_operands(&mut self, id: Id, mask: Mask) {
         let module = self.module;
-        let (args, literals) = (module.args(id), || module.literals(id));
         let length = |value| module.vector_length(value).unwrap_or(1);
-        match module[id].op {
-            Op::CompositeExtract if has_lanes(module, args[0]) => self.need(args[0], 1 << literals()[0]),
-            _ if !has_lanes(module, id) => args.iter().for_each(|&arg| self.need(arg, ALL)),
-            Op::CompositeInsert => {
-                let lane = 1 << literals()[0];
-                self.need(args[0], if mask & lane == 0 { 0 } else { ALL });
-                self.need_lanes(args[1], mask & !lane);
+        let is_followed = has_components(module, id);
+        match module.view(id) {
+            // Its values are needed by the parameters that are.
+            View::Jump { .. } => {}
+            View::Extract { composite, path: &[index] } if has_components(module, composite) => {
+                self.need(composite, 1 << index)
             }
-            Op::CompositeConstruct => {
+            View::Insert { value, composite, path: &[index] } if is_followed => {
+                self.need(value, if mask >> index & 1 == 0 { 0 } else { ALL });
+                self.need_components(composite, mask & !(1 << index));
+            }
+            View::Construct { parts, .. } if is_followed => {
                 let mut rest = mask;
-                for &part in args {
-                    self.need_lanes(part, rest & first_lanes(length(part)));
+                for &part in parts {
+                    self.need_components(part, rest & first_components(length(part)));
                     rest >>= length(part);
                 }
             }
-            Op::VectorShuffle if args.iter().all(|&arg| has_lanes(module, arg)) => {
-                let picks =
-                    (0..).zip(literals()).filter(|&(lane, &pick)| mask >> lane & 1 == 1 && pick != u32::MAX);
+            View::Shuffle { vectors: [a, b], picks, .. }
+                if is_followed && has_components(module, a) && has_components(module, b) =>
+            {
+                let picks = (0..).zip(picks).filter(|&(at, &pick)| mask >> at & 1 == 1 && pick != u32::MAX);
                 let picked = picks.fold(0, |picked: Mask, (_, pick)| picked | 1 << pick);
-                self.need_lanes(args[0], picked & first_lanes(length(args[0])));
-                self.need_lanes(args[1], picked >> length(args[0]));
+                self.need_components(a, picked & first_components(length(a)));
+                self.need_components(b, picked >> length(a));
             }
             // A dead component becomes undefined, which must not make anything undefined behaviour.
-            _ if Effects::of(&module[id]).has(Traits::COMPONENTWISE | Traits::SPECULATE)
-                && !module[id].is(Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP) =>
+            _ if is_followed
+                && module.opcode(id).row().effects.has(Traits::COMPONENTWISE | Traits::SPECULATE)
+                && !module.promises_no_wrap(id) =>
             {
-                args.iter().for_each(|&arg| self.need_lanes(arg, mask));
+                module.args(id).iter().for_each(|&arg| self.need_components(arg, mask));
             }
-            _ => args.iter().for_each(|&arg| self.need(arg, ALL)),
+            _ => module.args(id).iter().for_each(|&arg| self.need(arg, ALL)),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Which loops are worth unrolling, and what stops the others.
 
-use spirv::{LoopControl, Op};
+use spirv::LoopControl;
 
 use super::trips::{self, Trips, Uncounted};
-use crate::ir::{Construct, Module, Node, Region};
+use crate::ir::{Construct, Module, Node, Nodes, Region};
 use crate::options::Goal;
 use crate::passes::Context;
 use crate::passes::context::Account;
@@ -43,27 +43,22 @@ impl Refusal {
     }
 }
 
-fn control(module: &Module, construct: &Construct) -> LoopControl {
-    LoopControl::from_bits_truncate(module.literals(construct.head)[0])
-}
-
 pub fn is_hinted(module: &Module, construct: &Construct) -> bool {
-    control(module, construct).contains(LoopControl::UNROLL)
+    construct.loop_control(module).contains(LoopControl::UNROLL)
 }
 
 /// The size of a region without the regions inside it.
 pub fn own_size(module: &Module, region: &Region) -> usize {
-    let size = |node: &Node| match *node {
-        Node::Inst(id) if module[id].op == Op::FunctionCall => CALL_SIZE,
-        _ => usize::from(!node.is_debug(module)),
-    };
-    1 + usize::from(region.entry.is_some()) + region.nodes.iter().map(size).sum::<usize>()
+    let size = |node: &Node| node.inst().and_then(|id| module.call(id)).map_or(1, |_| CALL_SIZE);
+    1 + usize::from(region.entry.is_some()) + region.nodes.code().map(size).sum::<usize>()
 }
 
 /// The trips of a loop of this size, if it is worth unrolling.
 pub fn judge(module: &Module, goal: Goal, construct: &Construct, size: usize) -> Result<Trips, Refusal> {
     let allowance = match goal {
-        _ if control(module, construct).contains(LoopControl::DONT_UNROLL) => return Err(Refusal::Forbidden),
+        _ if construct.loop_control(module).contains(LoopControl::DONT_UNROLL) => {
+            return Err(Refusal::Forbidden);
+        }
         Goal::Size => 0,
         Goal::Speed if is_hinted(module, construct) => HINT_ALLOWANCE,
         Goal::Speed => TINY_ALLOWANCE,

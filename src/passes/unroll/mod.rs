@@ -14,34 +14,37 @@ mod trips;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Prospect, spill};
-use crate::ir::{Cloner, Construct, Function, Id, IdMap, Ids, Kind, Module, Node, Region};
+use crate::ir::{Cloner, Construct, Editor, Function, Id, IdMap, Ids, Kind, Module, Node, Region};
 use crate::options::Pass;
 pub use remarks::explain;
 use trips::Trips;
 
 /// If the prospect is good, variables may be left that need promoting.
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) -> Prospect {
-    let mut planner =
-        Planner { module, context, plans: FxHashMap::default(), with_early_exits: FxHashSet::default() };
-    planner.region(&function.body);
+pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) -> Prospect {
+    let mut planner = Planner {
+        module: edit,
+        context,
+        plans: FxHashMap::default(),
+        with_early_exits: FxHashSet::default(),
+    };
+    planner.region(function.body());
     let Planner { mut plans, with_early_exits, .. } = planner;
     if plans.is_empty() {
         return Prospect::Nothing;
     }
-    if !with_early_exits.is_empty() && !spill::run(module, function, &with_early_exits) {
+    if !with_early_exits.is_empty() && !spill::run(edit, function, &with_early_exits) {
         plans.retain(|head, _| !with_early_exits.contains(head));
     }
-    function.body.for_each_region_mut(&mut |region| {
+    edit.body(function).for_each_region_mut(&mut |region| {
         for construct in region.constructs_mut() {
             if let Some(&trips) = plans.get(&construct.head) {
-                context.applied(module, Pass::Unroll, construct.head, |it| {
+                context.applied(edit, Pass::Unroll, construct.head, |it| {
                     format!("{}unrolled", remarks::header(it, construct))
                 });
-                *construct = unroll(module, construct, trips);
+                *construct = unroll(edit, construct, trips);
             }
         }
     });
-    module.resolve_all(&function.body);
     Prospect::good_if(!plans.is_empty())
 }
 
@@ -99,32 +102,32 @@ fn count_exits(module: &Module, construct: &Construct) -> usize {
 }
 
 /// The last trip is the original code, so whatever follows the loop keeps its operands.
-fn unroll(module: &mut Module, construct: &mut Construct, trips: Trips) -> Construct {
-    let [body, continuing] = &mut construct.regions[..] else { unreachable!("a loop has two regions") };
-    let params = module.owned_args(body.label);
-    let mut values = Ids::from_slice(module.jump_values(body.entry));
+fn unroll(edit: &mut Editor, construct: &mut Construct, trips: Trips) -> Construct {
+    let [body, continuing] = construct.body_and_continuing();
+    let params = edit.owned_args(body.label);
+    let mut values = Ids::from_slice(edit.jump_values(body.entry));
     let (mut nodes, mut cloner) = (Vec::new(), Cloner::default());
     for _ in 0..trips.repeats {
         params.iter().zip(&values).for_each(|(&param, &value)| cloner.substitute(param, value));
-        let next = cloner.label(module, continuing.label);
+        let next = cloner.label(edit, continuing.label);
         let mut copy = |region: &Region| {
             let is_test = |node: &&Node| node.construct().is_some_and(|it| it.head == trips.test);
             let nodes: Vec<Node> = region
                 .nodes
                 .iter()
                 .filter(|node| !is_test(node))
-                .map(|node| cloner.node(module, node))
+                .map(|node| cloner.node(edit, node))
                 .collect();
-            (nodes, cloner.inst(module, region.end))
+            (nodes, cloner.inst(edit, region.end))
         };
         let ((first, first_end), (second, back_edge)) = (copy(body), copy(continuing));
-        nodes.push(Construct::block(module, next, first, first_end).into());
+        nodes.push(edit.block(next, first, first_end).into());
         nodes.extend(second);
-        values = module.jump_values(back_edge).into();
+        values = edit.jump_values(back_edge).into();
     }
-    params.iter().zip(&values).for_each(|(&param, &value)| module.replace(param, value));
-    nodes.push(Construct::block(module, continuing.label, std::mem::take(&mut body.nodes), body.end).into());
+    params.iter().zip(&values).for_each(|(&param, &value)| edit.replace(param, value));
+    nodes.push(edit.block(continuing.label, std::mem::take(&mut body.nodes), body.end).into());
     nodes.append(&mut continuing.nodes);
-    let end = module.add_unreachable();
-    Construct::block(module, construct.merge, nodes, end)
+    let end = edit.add_unreachable();
+    edit.block(construct.merge, nodes, end)
 }

@@ -6,8 +6,8 @@ use crate::options::Pass;
 use crate::passes::Context;
 
 /// Runs after the last round, since any round may yet unroll a loop or remove it.
-pub fn explain(module: &mut Module, function: &mut Function, context: &Context) {
-    explain_in(module, context, &function.body);
+pub fn explain(module: &Module, function: &Function, context: &Context) {
+    explain_in(module, context, function.body());
 }
 
 /// Returns the region's size.
@@ -40,7 +40,7 @@ fn reason(module: &Module, context: &Context, construct: &Construct, size: usize
 
 /// A loop has no result id, so one without a line is named by its header block.
 pub fn header(module: &Module, construct: &Construct) -> String {
-    let number = module.input_number(construct.regions[0].label);
+    let number = module.input_number(construct.body().label);
     number
         .filter(|_| module.position(construct.head).is_none())
         .map_or(String::new(), |it| format!("at %{it} "))

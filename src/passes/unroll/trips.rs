@@ -2,8 +2,8 @@
 
 use std::cell::LazyCell;
 
+use crate::analysis::Trip;
 use crate::ir::{Construct, Id, Module};
-use crate::passes::fold::Trip;
 
 #[derive(Clone, Copy)]
 pub struct Trips {
@@ -22,7 +22,7 @@ pub enum Uncounted {
 
 pub fn count(module: &Module, construct: &Construct, max_repeats: usize) -> Result<Trips, Uncounted> {
     let mut failure = Uncounted::Unknown;
-    let [body, continuing] = &construct.regions[..] else { return Err(failure) };
+    let (body, continuing) = (construct.body(), construct.continuing());
     if module.target(continuing.end) != Some(body.label) || continuing.count_jumps_to(module, body.label) != 1
     {
         return Err(failure);
@@ -46,10 +46,10 @@ pub fn count(module: &Module, construct: &Construct, max_repeats: usize) -> Resu
             if repeats == trips.len() {
                 trips.push(match trips.last() {
                     Some(last) => last.after(continuing.end),
-                    None => Trip::new(module, body.label).after(body.entry),
+                    None => Trip::new(module).after(body.entry),
                 });
             }
-            match trips[repeats].condition(module.arg(test.head, 0)) {
+            match trips[repeats].condition(test.condition(module)) {
                 Some(value) if value != (arm == 0) => {}
                 Some(_) if !may_be_skipped.contains(&position) => {
                     return Ok(Trips { repeats, test: test.head });

@@ -7,35 +7,34 @@
 //! A *token* stands for a set of lanes. It changes wherever lanes may split, leave or rejoin, and two
 //! operations are twins only under one token.
 
-use spirv::Op;
-
-use crate::analysis::{Divergence, Fact, Varies, is_idempotent, subject_position};
+use crate::analysis::{Divergence, Quantity, Twins, Varies};
 use crate::ir::known::{Mode, combines_own_value};
 use crate::ir::{
-    Construct, Dominance, Effects, Flags, Function, Id, IdMap, Kind, Lanes, Module, Node, Number, Region,
-    Traits,
+    Collective, Construct, Dominance, Editor, Function, Id, IdMap, Kind, Lanes, Module, Node, Nodes, Number,
+    Region, Traits,
 };
 use crate::options::Pass;
-use crate::passes::values::Table;
 use crate::passes::{Context, Prospect};
 
 #[inline]
 fn is_subgroup_operation(module: &Module, id: Id) -> bool {
-    let effects = Effects::of(&module[id]);
-    effects.lanes > Lanes::Derivative && effects.has(Traits::DELETE) && !module[id].is(Flags::PINNED)
+    module.collective(id).is_some() && !module.is_opaque(id)
 }
 
 /// Whether an arm starts with a subgroup operation among instructions that do nothing else. Marking
 /// any other branch as uniform would cost a round of passes and gain nothing.
 fn might_flatten(module: &Module, construct: &Construct) -> bool {
-    construct.regions.iter().any(|arm| {
-        let insts = arm.nodes.iter().filter(|node| !node.is_debug(module)).map_while(Node::inst);
-        insts
-            .take_while(|&id| {
-                module[id].op == Op::FunctionCall || Effects::of(&module[id]).has(Traits::DELETE)
-            })
+    let may_be_idle =
+        |&id: &Id| module.call(id).is_some() || module.opcode(id).row().effects.has(Traits::DELETE);
+    let starts_with_one = |arm: &Region| {
+        arm.nodes
+            .code()
+            .map_while(Node::inst)
+            .take_while(may_be_idle)
             .any(|id| is_subgroup_operation(module, id))
-    }) && construct.regions.iter().all(|arm| arm.constructs().count() <= 1)
+    };
+    construct.regions.iter().any(starts_with_one)
+        && construct.regions.iter().all(|arm| arm.constructs().count() <= 1)
 }
 
 /// Each operation needs one of these capabilities. Most modules have none, and so need no search.
@@ -50,43 +49,40 @@ pub fn may_have_work(module: &Module) -> bool {
 }
 
 pub fn has_work(module: &Module, function: &Function) -> bool {
-    let mut found = false;
-    function.body.for_each_inst(&mut |id| found |= is_subgroup_operation(module, id));
-    found
+    function.body().any_inst(|id| is_subgroup_operation(module, id))
 }
 
 /// Also marks the uniform branches around subgroup operations.
 pub fn run(
-    module: &mut Module,
+    edit: &mut Editor,
     function: &mut Function,
     context: &Context,
     divergence: &Divergence,
 ) -> Prospect {
+    let body = edit.body(function);
     let mut walker = Walker {
-        rejoins_maximally: module.demands.reconverges_maximally,
-        module,
+        rejoins_maximally: edit.demands.reconverges_maximally,
+        edit,
         context,
         divergence,
         dominance: Dominance::default(),
-        table: Table::default(),
+        table: Twins::default(),
         levels: IdMap::default(),
         token: 0,
         tokens: 0,
         prospect: Prospect::Nothing,
     };
-    walker.region(&mut function.body, 0);
-    let prospect = walker.prospect;
-    module.resolve_all(&function.body);
-    prospect
+    walker.region(body, 0);
+    walker.prospect
 }
 
 struct Walker<'a> {
-    module: &'a mut Module,
+    edit: &'a mut Editor,
     context: &'a Context<'a>,
     divergence: &'a Divergence,
     rejoins_maximally: bool,
     dominance: Dominance,
-    table: Table<u32>,
+    table: Twins<u32>,
     /// How many constructs enclose each label's own.
     levels: IdMap<u32>,
     token: u32,
@@ -132,8 +128,9 @@ impl Walker<'_> {
                 passage = passage.and(self.construct(construct, depth + 1));
                 true
             }
+            _ => true,
         });
-        let target = self.module.target(region.end);
+        let target = self.edit.target(region.end);
         target.inspect(|&label| self.dominance.jump(label));
         passage.and(Passage { reach: target.map_or(0, |label| self.levels[label]), ..Passage::CALM })
     }
@@ -169,10 +166,10 @@ impl Walker<'_> {
         if construct.kind == Kind::If
             && is_uniform
             && passage.has_operations
-            && might_flatten(self.module, construct)
-            && !self.module[construct.head].is(Flags::UNIFORM)
+            && might_flatten(self.edit, construct)
+            && !construct.is_uniform(self.edit)
         {
-            self.module[construct.head].flags |= Flags::UNIFORM;
+            self.edit.mark_uniform(construct);
             self.prospect.raise(Prospect::Good);
         }
         passage
@@ -180,78 +177,63 @@ impl Walker<'_> {
 
     /// Returns whether the instruction stays.
     fn inst(&mut self, id: Id, passage: &mut Passage) -> bool {
-        if !is_subgroup_operation(self.module, id) {
-            let effects = self.context.facts.effects(self.module, id);
+        if !is_subgroup_operation(self.edit, id) {
+            let effects = self.context.facts.effects(self.edit, id);
             // A barrier may rejoin lanes that nothing else had to, and a callee may leave them split.
             let is_barrier = effects.lanes == Lanes::Group && !effects.writes.is_empty();
-            let is_call = self.module[id].op == Op::FunctionCall;
+            let is_call = self.edit.call(id).is_some();
             if effects.has(Traits::CHANGES_LANES) || (is_barrier || is_call) && !self.rejoins_maximally {
                 passage.is_disturbed = true;
                 self.new_token();
             }
             return true;
         }
-        self.module.resolve_args(id);
+        self.edit.refresh(id);
         let folded = self.fold(id).map(|value| {
-            (value, if self.module.is_constant(value) { Prospect::Good } else { Prospect::Slight })
+            (value, if self.edit.is_constant(value) { Prospect::Good } else { Prospect::Slight })
         });
         let Some((value, prospect)) = folded.or_else(|| Some((self.merge(id)?, Prospect::Good))) else {
             passage.has_operations = true;
             return true;
         };
         self.prospect.raise(prospect);
-        self.module.replace(id, value);
+        self.edit.replace(id, value);
         false
     }
 
     fn fold(&mut self, id: Id) -> Option<Id> {
-        use Op::*;
-        let op = self.module[id].op;
-        let &operand = self.module.args(id).get(subject_position(op))?;
-        let includes_own =
-            self.module.literals(id).first().is_some_and(|&operation| combines_own_value(operation));
-        let is_vote = matches!(op, GroupNonUniformAllEqual | SubgroupAllEqualKHR);
-        let yields_operand = is_idempotent(op) && includes_own
-            || matches!(
-                op,
-                GroupNonUniformAll
-                    | GroupNonUniformAny
-                    | GroupNonUniformBroadcast
-                    | GroupNonUniformBroadcastFirst
-                    | GroupNonUniformShuffle
-                    | GroupNonUniformShuffleXor
-                    | GroupNonUniformShuffleUp
-                    | GroupNonUniformShuffleDown
-                    | GroupNonUniformRotateKHR
-                    | GroupNonUniformQuadBroadcast
-                    | GroupNonUniformQuadSwap
-                    | SubgroupAllKHR
-                    | SubgroupAnyKHR
-                    | SubgroupFirstInvocationKHR
-                    | SubgroupReadInvocationKHR
-            );
+        use Collective::*;
+        let (collective, &[operand, ..]) = self.edit.collective(id)? else { return None };
+        let is_vote = collective == Agreement;
+        let yields_operand = match collective {
+            Pick | Exchange | Vote => true,
+            Combine { is_idempotent } => {
+                is_idempotent && self.edit.group_operation(id).is_some_and(combines_own_value)
+            }
+            Agreement | QuadVote | Ballot | ReadBallot | CountBallot | Own => false,
+        };
         if !self.context.runs(Pass::FoldSubgroup)
-            || self.divergence.varies(Fact::Operand(id)).contains(Varies::SUBGROUP)
+            || self.divergence.varies(Quantity::Operand(id)).contains(Varies::SUBGROUP)
         {
             return None;
         }
-        let ty = if is_vote { self.module.bool_type() } else { self.module[operand].ty };
-        if self.module[id].ty != ty {
+        let ty = if is_vote { self.edit.bool_type() } else { self.edit.type_of(operand) };
+        if self.edit.type_of(id) != ty {
             return None;
         }
         let may_be_nan =
-            self.module.numeric_of(operand).is_none_or(|(scalar, _)| scalar.number == Number::Float);
+            self.edit.numeric_of(operand).is_none_or(|(scalar, _)| scalar.number == Number::Float);
         // In that mode a quad operation is what makes helper lanes exist.
-        let is_needed = !self.context.facts.effects(self.module, id).has(Traits::DELETE);
+        let is_needed = !self.context.facts.effects(self.edit, id).has(Traits::DELETE);
         if is_needed || !yields_operand && (!is_vote || may_be_nan) {
-            self.context.declined(self.module, Pass::FoldSubgroup, id, |_| {
+            self.context.declined(self.edit, Pass::FoldSubgroup, id, |_| {
                 "not folded: its operand is uniform, but its result depends on which lanes are active".into()
             });
             return None;
         }
         self.context
-            .applied(self.module, Pass::FoldSubgroup, id, |_| "folded, since its operand is uniform".into());
-        Some(if is_vote { self.module.bool_constant(true) } else { operand })
+            .applied(self.edit, Pass::FoldSubgroup, id, |_| "folded, since its operand is uniform".into());
+        Some(if is_vote { self.edit.bool_constant(true) } else { operand })
     }
 
     fn merge(&mut self, id: Id) -> Option<Id> {
@@ -260,15 +242,15 @@ impl Walker<'_> {
         }
         let (dominance, token) = (&self.dominance, self.token);
         let mut has_distant_twin = false;
-        let twin = self.table.find_or_insert(self.module, id, (dominance.here(), token), |point, own| {
+        let twin = self.table.find_or_insert(self.edit, id, (dominance.here(), token), |point, own| {
             has_distant_twin = dominance.dominates(point);
             has_distant_twin && own == token
         });
         match twin {
-            Some(twin) => self.context.applied(self.module, Pass::SubgroupCse, id, |it| {
+            Some(twin) => self.context.applied(self.edit, Pass::SubgroupCse, id, |it| {
                 format!("replaced by {}, which the same lanes run", it.describe(twin))
             }),
-            None if has_distant_twin => self.context.declined(self.module, Pass::SubgroupCse, id, |_| {
+            None if has_distant_twin => self.context.declined(self.edit, Pass::SubgroupCse, id, |_| {
                 "not merged with an equal one before it: other lanes may run that".into()
             }),
             None => {}

@@ -26,8 +26,8 @@ pub fn configurations(seed: u64) -> [Options; 4] {
     all[2].discard_to_demote = true;
     let share = rng.f32() * 0.5;
     all[3].disabled = Pass::ALL.iter().copied().filter(|_| rng.f32() < share).collect();
-    (all[3].discard_to_demote, all[3].check_ir) = (rng.bool(), true);
-    all.iter_mut().for_each(|options| options.pass_through = false);
+    all[3].discard_to_demote = rng.bool();
+    all.iter_mut().for_each(|options| (options.pass_through, options.check_ir) = (false, true));
     all
 }
 

@@ -7,7 +7,7 @@ layout(location = 0) in vec4 v;
 layout(location = 0) out vec4 color;
 layout(binding = 0) buffer Data { float seen[1024]; };
 void main() {
-    seen[int(gl_FragCoord.y) * 32 + int(gl_FragCoord.x)] = v.x;
     color = v;
+    seen[int(gl_FragCoord.y) * 32 + int(gl_FragCoord.x)] = v.x;
     if (gl_FragCoord.x > 12.0) demote;
 }

@@ -6,6 +6,7 @@
 layout(location = 0) in vec4 v;
 layout(location = 0) out vec4 color;
 void main() {
-    color = v + float(helperInvocationEXT());
+    bool is_helper = helperInvocationEXT();
     if (gl_FragCoord.x > 12.0) demote;
+    color = v + float(is_helper);
 }

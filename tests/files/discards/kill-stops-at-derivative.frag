@@ -8,6 +8,7 @@ layout(location = 0) in vec4 v;
 layout(location = 0) out vec4 color;
 layout(binding = 1) uniform sampler2D tex;
 void main() {
-    color = texture(tex, v.xy) + dFdx(v);
+    vec4 texel = texture(tex, v.xy), slope = dFdx(v);
     if (gl_FragCoord.x > 12.0) discard;
+    color = texel + slope;
 }

@@ -8,6 +8,7 @@
 layout(location = 0) in vec4 v;
 layout(location = 0) out vec4 color;
 void main() {
-    color = subgroupQuadSwapHorizontal(v);
+    vec4 other = subgroupQuadSwapHorizontal(v);
     if (gl_FragCoord.x > 12.0) discard;
+    color = other;
 }

@@ -6,4 +6,4 @@
 layout(location = 0) in vec4 v;
 layout(location = 0) out vec4 color;
 layout(binding = 0) buffer Data { uint count; };
-void main() { atomicAdd(count, 1); color = v; if (v.x > 0.5) demote; }
+void main() { color = v; atomicAdd(count, 1); if (v.x > 0.5) demote; }

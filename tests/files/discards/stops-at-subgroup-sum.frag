@@ -7,4 +7,4 @@
 #extension GL_KHR_shader_subgroup_ballot : require
 layout(location = 0) in vec4 v;
 layout(location = 0) out vec4 color;
-void main() { color = subgroupAdd(floor(v * 8.0)); if (v.x > 0.5) demote; }
+void main() { vec4 sum = subgroupAdd(floor(v * 8.0)); if (gl_FragCoord.x > 12.0) demote; color = sum; }

@@ -1,5 +1,4 @@
 #version 460
-// declines: dead-globals
 // count: 1 OpDecorate %tex Binding 1
 // count: 1 OpDecorate %spare Location 1
 // count: 1 OpMemberName %Light 0 "range"

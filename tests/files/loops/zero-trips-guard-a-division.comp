@@ -5,7 +5,7 @@
 layout(local_size_x = 32) in;
 layout(binding = 0) buffer Data { uint u[64]; float f[64]; };
 void main() {
-    uint sum = 0;
-    for (uint i = 0; i < gl_LocalInvocationIndex; i++) sum += 100 / gl_LocalInvocationIndex + floatBitsToUint(f[gl_LocalInvocationIndex - 1]);
-    u[gl_LocalInvocationIndex] = sum;
+    uint sum = 0, count = gl_LocalInvocationIndex, last = count - 1;
+    for (uint i = 0; i < count; i++) sum += 100 / count + floatBitsToUint(f[last]);
+    u[count] = sum;
 }

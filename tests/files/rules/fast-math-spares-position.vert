@@ -1,6 +1,6 @@
 #version 460
 // flags: --fast-math
-// declines: simplify-float
+// fires: simplify-float
 // count: 3 OpFMul
 layout(location = 0) in vec2 corner;
 layout(location = 0) out float shade;

@@ -7,7 +7,7 @@
 layout(local_size_x = 32) in;
 layout(binding = 0) buffer Data { uint u[64]; float f[64]; };
 void main() {
-    uint sum = subgroupBallot(true).x;
-    for (uint i = 0; i < gl_LocalInvocationIndex % 4; i++) sum = sum * 3 + subgroupBallot(true).x;
-    u[gl_LocalInvocationIndex] = sum;
+    uint lane = gl_LocalInvocationIndex, trips = lane % 4, sum = subgroupBallot(true).x;
+    for (uint i = 0; i < trips; i++) sum = sum * 3 + subgroupBallot(true).x;
+    u[lane] = sum;
 }

@@ -5,5 +5,5 @@
 layout(local_size_x = 32) in;
 layout(binding = 0) buffer Data { uint u[64]; float f[64]; };
 uint total;
-void add(uint x) { total += x; }
-void main() { total = 1; add(u[gl_LocalInvocationIndex]); u[gl_LocalInvocationIndex] = total; }
+void add() { total += u[gl_LocalInvocationIndex]; }
+void main() { total = 1; add(); u[gl_LocalInvocationIndex] = total; }

@@ -1,5 +1,6 @@
 //! What the tests of wavewise share.
 
 pub mod growth;
+pub mod reflection;
 pub mod source;
 pub mod tools;

@@ -10,7 +10,7 @@ pub struct Source {
     pub path: PathBuf,
     /// The path below the folder that was searched.
     pub name: String,
-    text: String,
+    pub text: String,
 }
 
 /// The root of the repository.

@@ -60,6 +60,10 @@ pub fn validate_all<'a>(modules: impl Iterator<Item = &'a [u32]>) -> Result<()> 
     run(Command::new("spirv-val").args(["--target-env", DEFAULT_ENV]).arg(folder.path())).map(drop)
 }
 
+pub(crate) fn disassemble_with_numbers(words: &[u32]) -> Result<String> {
+    run_on(words, Command::new("spirv-dis").args(["--no-color", "--no-indent", "--no-header", "--raw-id"]))
+}
+
 pub fn disassemble(words: &[u32]) -> Result<String> {
     run_on(words, Command::new("spirv-dis").args(["--no-color", "--no-indent"]))
 }

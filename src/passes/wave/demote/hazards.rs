@@ -2,11 +2,11 @@
 //! that holds any values at all, with any descriptor unbound and any buffer too short.
 
 use rustc_hash::FxHashMap;
-use spirv::{BuiltIn, Op, StorageClass};
+use spirv::{BuiltIn, StorageClass};
 
 use super::killing_arm;
 use crate::analysis::{is_in_bounds, root_of};
-use crate::ir::{Construct, Flags, Id, Kind, Module, Node, Region, Traits};
+use crate::ir::{Construct, Id, Kind, Marks, Module, Node, Opcode, Region, Traits, View};
 use crate::passes::{Context, unroll};
 
 /// How long a chain of instructions to a condition is followed.
@@ -26,8 +26,8 @@ pub fn find(module: &Module, context: &Context, body: &Region) -> FxHashMap<Id, 
     body.for_each_inst(&mut |id| {
         may_lose_lanes |= match hazards.get(&id) {
             Some(hazard) => hazard.is_some(),
-            None if id == body.end || module[id].op == Op::DemoteToHelperInvocation => false,
-            None => module[id].is_return() || context.facts.effects(module, id).has(Traits::CHANGES_LANES),
+            None if id == body.end || module.opcode(id) == Opcode::DemoteToHelperInvocation => false,
+            None => module.is_return(id) || context.facts.effects(module, id).has(Traits::CHANGES_LANES),
         }
     });
     if may_lose_lanes { walk(false) } else { hazards }
@@ -54,15 +54,15 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn region(&mut self, region: &Region, place: Place) {
-        let end = &self.module[region.end];
-        if !end.is_return() && !matches!(end.op, Op::Branch | Op::Kill | Op::TerminateInvocation) {
+        let is_plain = matches!(self.module.view(region.end), View::Jump { .. } | View::Return { .. });
+        if !is_plain && !self.module.opcode(region.end).is(Marks::TERMINATES) {
             self.hazard = region.end;
         }
         for node in region.nodes.iter().rev() {
             match node {
-                Node::Inst(id) if self.is_harmless(*id, place) => {}
-                Node::Inst(id) => self.hazard = *id,
+                Node::Inst(id) if !self.is_harmless(*id, place) => self.hazard = *id,
                 Node::Construct(construct) => self.construct(construct, place),
+                _ => {}
             }
         }
     }
@@ -75,7 +75,9 @@ impl Finder<'_> {
         let mut inside = Place { is_nested: true, ..place };
         let is_harmless = match construct.kind {
             Kind::Block => true,
-            Kind::If | Kind::Switch => head == place.trip_test || is_defined(module, module.arg(head, 0), 0),
+            Kind::If | Kind::Switch => {
+                head == place.trip_test || is_defined(module, construct.condition(module), 0)
+            }
             Kind::Loop => {
                 let test = unroll::fixed_trip_test(module, construct);
                 (inside.in_loop, inside.trip_test) = (head, test.unwrap_or_default());
@@ -90,26 +92,22 @@ impl Finder<'_> {
 
     /// Whether a helper lane may run the instruction with any operands, and unseen by other lanes.
     fn is_harmless(&self, id: Id, place: Place) -> bool {
-        use Op::*;
-        let (module, facts) = (self.module, &self.context.facts);
-        if module[id].is(Flags::DEBUG) {
-            return true;
-        }
-        let is_unobserved = facts.effects(module, id).has(Traits::UNOBSERVED);
-        let is_own_memory = || {
+        let (module, facts, opcode) = (self.module, &self.context.facts, self.module.opcode(id));
+        let is_own_memory = |pointer| {
             use StorageClass::*;
-            let pointer = module.arg(id, 0);
             matches!(module.storage_class(pointer), Some(Function | Private | Output))
                 && is_in_bounds(module, pointer)
         };
-        match module[id].op {
-            DemoteToHelperInvocation => true,
-            Variable | Undef | Nop => is_unobserved,
-            Load | Store if is_unobserved && is_own_memory() => true,
-            DPdx | DPdy | Fwidth | DPdxFine | DPdyFine | FwidthFine | DPdxCoarse | DPdyCoarse
-            | FwidthCoarse => is_unobserved && self.keeps_quads_whole && !place.is_nested,
-            _ => facts.may_speculate(module, id),
-        }
+        let is_always_defined = match module.view(id) {
+            View::Load { pointer } | View::Store { pointer, .. } => is_own_memory(pointer),
+            _ => {
+                opcode.is(Marks::IDLE)
+                    || opcode.is(Marks::SLOPE) && self.keeps_quads_whole && !place.is_nested
+            }
+        };
+        opcode == Opcode::DemoteToHelperInvocation
+            || is_always_defined && facts.effects(module, id).has(Traits::UNOBSERVED)
+            || facts.may_speculate(module, id)
     }
 }
 
@@ -118,29 +116,19 @@ impl Finder<'_> {
 /// A varying or a push constant may never have been written, and float arithmetic may be poison
 /// where it would give an infinity or a NaN.
 fn is_defined(module: &Module, value: Id, depth: usize) -> bool {
-    use Op::*;
-    let inst = &module[value];
-    if module.is_constant(value) {
-        return module.components(value).is_some();
-    }
-    match inst.op {
-        SpecConstant | SpecConstantTrue | SpecConstantFalse => true,
-        _ if depth == MAX_DEPTH
-            || inst.is(Flags::PINNED | Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP) =>
-        {
-            false
+    match module.view(value) {
+        _ if module.is_global(value) => module.is_specializable(value) || module.components(value).is_some(),
+        _ if depth == MAX_DEPTH || module.promises_no_wrap(value) => false,
+        View::Opaque => false,
+        View::Load { pointer } => {
+            matches!(
+                module.built_in(root_of(module, pointer)),
+                Some(BuiltIn::FrontFacing | BuiltIn::FragCoord)
+            ) && is_in_bounds(module, pointer)
         }
-        Load => {
-            let pointer = module.arg(value, 0);
-            let built_in = module.built_in(root_of(module, pointer));
-            matches!(built_in, Some(BuiltIn::FrontFacing | BuiltIn::FragCoord))
-                && is_in_bounds(module, pointer)
+        _ => {
+            module.opcode(value).is(Marks::TOTAL)
+                && module.args(value).iter().all(|&arg| is_defined(module, arg, depth + 1))
         }
-        IAdd | ISub | IMul | Not | BitwiseAnd | BitwiseOr | BitwiseXor | IEqual | INotEqual | ULessThan
-        | ULessThanEqual | UGreaterThan | UGreaterThanEqual | SLessThan | SLessThanEqual | SGreaterThan
-        | SGreaterThanEqual | LogicalNot | LogicalAnd | LogicalOr | LogicalEqual | LogicalNotEqual
-        | FOrdLessThan | FOrdLessThanEqual | FOrdGreaterThan | FOrdGreaterThanEqual | CompositeExtract
-        | Select => module.args(value).iter().all(|&arg| is_defined(module, arg, depth + 1)),
-        _ => false,
     }
 }

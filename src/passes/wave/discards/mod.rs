@@ -9,10 +9,10 @@
 
 mod trail;
 
-use spirv::{BuiltIn, Op};
+use spirv::BuiltIn;
 
 use crate::analysis::root_of;
-use crate::ir::{Flags, Function, Id, Kind, Lanes, Memory, Module, Node, Traits};
+use crate::ir::{Collective, Editor, Function, Id, Kind, Lanes, Marks, Memory, Module, Node, Traits};
 use crate::options::Pass;
 use crate::passes::Context;
 pub use trail::Trail;
@@ -29,22 +29,21 @@ bitflags::bitflags! {
     }
 }
 
-fn manner_of(op: Op) -> Manner {
-    match op {
-        Op::DemoteToHelperInvocation => Manner::DEMOTES,
-        Op::TerminateInvocation => Manner::TERMINATES,
-        Op::Kill => Manner::all(),
-        _ => Manner::empty(),
-    }
+fn manner_of(module: &Module, id: Id) -> Manner {
+    let mut manner = Manner::empty();
+    manner.set(Manner::DEMOTES, module.opcode(id).is(Marks::DEMOTES));
+    manner.set(Manner::TERMINATES, module.opcode(id).is(Marks::TERMINATES));
+    manner
 }
 
-pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
-    let discards = find(module, context, &function.body.nodes);
+pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) {
+    let discards = find(edit, context, &function.body().nodes);
     if discards.is_empty() {
         return;
     }
-    let mut rest = std::mem::take(&mut function.body.nodes).into_iter();
-    let (mut trail, mut start) = (Trail::new(module, context, function), 0);
+    let (extent, body) = (edit.extent_for(function), edit.body(function));
+    let mut rest = std::mem::take(&mut body.nodes).into_iter();
+    let (mut trail, mut start) = (Trail::new(edit, context, extent), 0);
     for (position, discard) in discards {
         rest.by_ref().take(position - start).for_each(|node| trail.push(node));
         start = position + 1;
@@ -54,21 +53,20 @@ pub fn run(module: &mut Module, function: &mut Function, context: &Context) {
             plan.obstacle.map(|(id, why)| move |module: &Module| format!("{} {why}", module.describe(id)));
         match (trail.hoist(node, &plan), stop) {
             (0, None) => {}
-            (0, Some(stop)) => context.declined(module, Pass::HoistDiscards, discard.inst, |it| {
-                format!("not hoisted: {}", stop(it))
-            }),
+            (0, Some(stop)) => context
+                .declined(edit, Pass::HoistDiscards, discard.inst, |it| format!("not hoisted: {}", stop(it))),
             (crossed, stop) => {
                 let limit = |it: &Module| {
                     stop.map_or(String::new(), |stop| format!(", and no further: {}", stop(it)))
                 };
-                context.applied(module, Pass::HoistDiscards, discard.inst, |it| {
+                context.applied(edit, Pass::HoistDiscards, discard.inst, |it| {
                     format!("hoisted above {crossed} instructions{}", limit(it))
                 });
             }
         }
     }
-    function.body.nodes = trail.finish();
-    function.body.nodes.extend(rest);
+    body.nodes = trail.finish();
+    body.nodes.extend(rest);
 }
 
 /// A construct that may discard, and does nothing else that shows.
@@ -90,10 +88,10 @@ impl Discard {
         let inst = first_discard(module, node)?;
         let (mut manner, mut is_plain, mut size) = (Manner::empty(), true, 0);
         node.for_each_inst(&mut |id| {
-            let own = manner_of(module[id].op);
+            let own = manner_of(module, id);
             manner |= own;
-            is_plain &= !own.is_empty() || may_travel(module, context, id) && !module[id].is_return();
-            size += usize::from(!module[id].is(Flags::DEBUG));
+            is_plain &= !own.is_empty() || may_travel(module, context, id) && !module.is_return(id);
+            size += 1;
         });
         if !is_plain {
             context.declined(module, Pass::HoistDiscards, inst, |_| {
@@ -107,7 +105,7 @@ impl Discard {
 fn first_discard(module: &Module, node: &Node) -> Option<Id> {
     let mut first = None;
     node.for_each_inst(&mut |id| {
-        if first.is_none() && !manner_of(module[id].op).is_empty() {
+        if first.is_none() && !manner_of(module, id).is_empty() {
             first = Some(id);
         }
     });
@@ -117,19 +115,20 @@ fn first_discard(module: &Module, node: &Node) -> Option<Id> {
 /// Whether the instruction may move up along with a discard that stays after it.
 fn may_travel(module: &Module, context: &Context, id: Id) -> bool {
     let effects = context.facts.effects(module, id);
-    let is_vote = matches!(module[id].op, Op::GroupNonUniformQuadAllKHR | Op::GroupNonUniformQuadAnyKHR);
+    let is_vote = matches!(module.collective(id), Some((Collective::QuadVote, _)));
     effects.has(Traits::UNOBSERVED) && effects.writes.is_empty() && effects.lanes < Lanes::Group && !is_vote
 }
 
 /// Which discards cannot move above the instruction, whatever their condition, and why.
 fn objection(module: &Module, context: &Context, id: Id) -> Option<(Manner, &'static str)> {
-    let (op, effects) = (module[id].op, context.facts.effects(module, id));
-    let asks_for_helper = op == Op::IsHelperInvocationEXT
-        || op == Op::Load
-            && module.built_in(root_of(module, module.arg(id, 0))) == Some(BuiltIn::HelperInvocation);
+    let effects = context.facts.effects(module, id);
+    let asks_for_helper = module.opcode(id).is(Marks::SEES_HELPERS)
+        || module
+            .loaded_pointer(id)
+            .is_some_and(|it| module.built_in(root_of(module, it)) == Some(BuiltIn::HelperInvocation));
     match effects.lanes {
-        _ if module[id].is_return() => Some((Manner::all(), "may leave first")),
-        _ if !manner_of(op).is_empty() => Some((Manner::all(), "comes first")),
+        _ if module.is_return(id) => Some((Manner::all(), "may leave first")),
+        _ if !manner_of(module, id).is_empty() => Some((Manner::all(), "comes first")),
         _ if asks_for_helper => Some((Manner::DEMOTES, "would see the difference")),
         Lanes::Group => Some((Manner::all(), "involves other lanes")),
         _ if !effects.has(Traits::UNOBSERVED)

@@ -11,7 +11,7 @@
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::{Manner, first_discard, manner_of, may_travel, objection};
-use crate::ir::{Construct, Flags, Function, Id, IdMap, Memory, Module, Node, Region};
+use crate::ir::{Extent, Id, IdMap, Memory, Module, Node};
 use crate::passes::Context;
 
 /// Counts the nodes that have been pushed, from 1.
@@ -59,13 +59,8 @@ impl Plan {
     }
 }
 
-fn bits(memory: Memory) -> impl Iterator<Item = usize> {
-    let remaining = std::iter::successors(Some(memory.bits()), |bits| Some(bits & bits.wrapping_sub(1)));
-    remaining.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
-}
-
 impl<'a> Trail<'a> {
-    pub fn new(module: &'a Module, context: &'a Context<'a>, function: &Function) -> Self {
+    pub fn new(module: &'a Module, context: &'a Context<'a>, extent: Extent) -> Self {
         Self {
             module,
             context,
@@ -74,7 +69,7 @@ impl<'a> Trail<'a> {
             first_open: 1,
             open_size: 0,
             last_discard: Id::NONE,
-            positions: IdMap::new(module.extent_for(function)),
+            positions: IdMap::new(extent),
             obstacles: Default::default(),
             writes: std::array::from_fn(|_| Vec::new()),
         }
@@ -84,15 +79,10 @@ impl<'a> Trail<'a> {
     pub fn push(&mut self, node: Node) {
         let (module, position, mut size) = (self.module, self.open.len() as Position, 0);
         node.for_each_inst(&mut |id| {
-            if module[id].is(Flags::DEBUG) {
-                return;
-            }
-            size += usize::from(!module[id].is_variable());
+            size += usize::from(!module.is_variable(id));
             self.positions[id] = position;
             // The parameters of a label that nothing jumps to are never used.
-            if let Some(label) = module.target(id) {
-                module.args(label).iter().for_each(|&param| self.positions[param] = position);
-            }
+            module.bindings(id).for_each(|(param, _)| self.positions[param] = position);
             if let Some((stopped, why)) = objection(module, self.context, id) {
                 for (obstacles, _) in
                     self.obstacles.iter_mut().zip(MANNERS).filter(|it| stopped.contains(it.1))
@@ -102,7 +92,7 @@ impl<'a> Trail<'a> {
             }
             // Any other write is an obstacle already.
             let writes = self.context.facts.writes(module, id) & (Memory::LOCAL | Memory::OUTPUT);
-            bits(writes).for_each(|bit| self.writes[bit].push((position, id)));
+            writes.positions().for_each(|bit| self.writes[bit].push((position, id)));
         });
         self.open_size += size;
         self.open.push(Some((node, size)));
@@ -146,12 +136,14 @@ impl<'a> Trail<'a> {
 
     /// Notes what an instruction that moves up from `place` needs, and the last write that it cannot pass.
     fn take_along(&self, id: Id, place: Position, needed: &mut BinaryHeap<(Position, Id)>, plan: &mut Plan) {
-        if self.module[id].is(Flags::DEBUG) || !manner_of(self.module[id].op).is_empty() {
+        if !manner_of(self.module, id).is_empty() {
             return;
         }
         let operands = self.module.args(id).iter().filter(|&&arg| self.is_open(arg));
         needed.extend(operands.map(|&arg| (self.positions[arg], arg)));
-        for writes in bits(self.context.facts.effects(self.module, id).reads).map(|bit| &self.writes[bit]) {
+        for writes in
+            self.context.facts.effects(self.module, id).reads.positions().map(|bit| &self.writes[bit])
+        {
             if let Some(&(position, write)) = writes[..writes.partition_point(|it| it.0 < place)].last() {
                 plan.stop_at(position, (write, "may change what its condition reads"));
             }
@@ -163,7 +155,7 @@ impl<'a> Trail<'a> {
     }
 
     /// Appends a discard at the planned place. Returns how many instructions it has passed.
-    pub fn hoist(&mut self, mut discard: Node, plan: &Plan) -> usize {
+    pub fn hoist(&mut self, discard: Node, plan: &Plan) -> usize {
         (self.first_open..=plan.stop).chain(plan.moves.iter().rev().copied()).for_each(|it| self.settle(it));
         self.first_open = plan.stop + 1;
         for position in &plan.moves {
@@ -173,22 +165,9 @@ impl<'a> Trail<'a> {
         if self.open_size == 0 {
             self.settle_all();
         }
-        if let Node::Construct(construct) = &mut discard {
-            self.drop_early_debug_values(construct);
-        }
         self.last_discard = first_discard(self.module, &discard).unwrap_or_default();
         self.settled.push(discard);
         self.open_size
-    }
-
-    /// What a debugger is told in the discard's branch must not hold it back, and may now come too early.
-    fn drop_early_debug_values(&self, discard: &mut Construct) {
-        let is_early = |id: Id| {
-            self.module[id].is(Flags::DEBUG) && self.module.args(id).iter().any(|&arg| self.is_open(arg))
-        };
-        let mut drop_in =
-            |region: &mut Region| region.nodes.retain(|node| !node.inst().is_some_and(is_early));
-        discard.regions.iter_mut().for_each(|region| region.for_each_region_mut(&mut drop_in));
     }
 
     fn settle(&mut self, position: Position) {

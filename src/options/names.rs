@@ -1,0 +1,131 @@
+//! The passes and the assumptions, by name.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// An enum whose values parse from, and display as, their names.
+macro_rules! named {
+    ($(#[$doc:meta])* $kind:ident $noun:literal $($value:ident $name:literal $description:literal,)*) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $kind {
+            $(#[doc = $description] $value,)*
+        }
+
+        impl $kind {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$value,)*];
+
+            /// The name on the command line.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$value => $name,)* }
+            }
+
+            /// What it means, in one line.
+            pub fn description(self) -> &'static str {
+                match self { $(Self::$value => $description,)* }
+            }
+        }
+
+        impl fmt::Display for $kind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl FromStr for $kind {
+            type Err = UnknownName;
+
+            fn from_str(name: &str) -> Result<Self, UnknownName> {
+                let found = Self::ALL.iter().copied().find(|value| value.name() == name);
+                found.ok_or_else(|| UnknownName { noun: $noun, name: name.to_owned() })
+            }
+        }
+
+        #[cfg(feature = "cli")]
+        impl serde::Serialize for $kind {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
+            }
+        }
+    };
+}
+pub(crate) use named;
+
+named! {
+    /// A promise about how the hardware fills subgroups. If it is false, the output may be wrong.
+    Assumption "assumption"
+    SingleDraw "single-draw" "A subgroup never mixes draws",
+    SinglePrimitive "single-primitive" "A subgroup of fragments never mixes primitives",
+    SinglePatchTcs "single-patch-tcs" "A tessellation control subgroup never mixes patches",
+    SinglePatchTes "single-patch-tes" "A tessellation evaluation subgroup never mixes patches",
+    UniformViewIndex "uniform-view-index" "A subgroup never mixes views",
+    SingleShadingRate "single-shading-rate" "A subgroup never mixes shading rates",
+    UniformShaderRecord "uniform-shader-record" "A subgroup never mixes shader records",
+}
+
+named! {
+    /// A transformation that can be switched off. [`Pass::ALL`] is roughly in the order of running.
+    Pass "pass"
+    Inline "inline" "Replace calls by the called code where the cost model says it pays",
+    SplitAggregates "split-aggregates" "Split local structs, arrays and matrices into their members",
+    Promote "promote" "Turn Function and Private variables into SSA values",
+    Fold "fold" "Evaluate instructions whose operands are constants",
+    SimplifyInteger "simplify-integer" "Apply identities of integer arithmetic and bit operations",
+    SimplifyLogic "simplify-logic" "Apply identities of booleans, comparisons and selects",
+    SimplifyFloat "simplify-float" "Apply exact float identities, and inexact ones under fast math",
+    SimplifyComposite "simplify-composite" "Shorten chains of extracts, inserts, shuffles and access chains",
+    ValueNumbering "value-numbering" "Reuse an equal value that was computed earlier",
+    ForwardMemory "forward-memory" "Reuse the value last loaded from or stored to an address",
+    DeadBranches "dead-branches" "Remove branches that are never taken or that do nothing",
+    DerivativeCse "derivative-cse" "Reuse a dominating derivative or implicit-LOD sample",
+    Flatten "flatten" "Turn cheap branches into selects, and join nested conditions",
+    DeadStores "dead-stores" "Remove stores that are overwritten, never read or change nothing",
+    MergeStores "merge-stores" "Write a vector with one store rather than component by component",
+    DeadComponents "dead-components" "Remove work on vector components that nothing reads",
+    DeadCode "dead-code" "Remove instructions and control flow that nothing depends on",
+    SelectToPhi "select-to-phi" "Turn a select between a loop's first and later trips into a phi",
+    Unroll "unroll" "Unroll hinted and tiny loops whose trip count is known",
+    HoistInvariants "hoist-invariants" "Move loop-invariant code in front of its loop",
+    ConstantTables "constant-tables" "Give a local array that only ever holds one constant an initializer, and share it",
+    DeadParameters "dead-parameters" "Remove unused parameters, and pass read-only pointers by value",
+    FoldSubgroup "fold-subgroup" "Fold subgroup operations on uniform values",
+    SubgroupCse "subgroup-cse" "Merge equal subgroup operations that the same lanes run",
+    DiscardToDemote "discard-to-demote" "Turn kills into demotes, if the option of that name asks for it",
+    HoistDiscards "hoist-discards" "Move conditional discards above the shading",
+    Sink "sink" "Move an instruction into the one branch that uses it",
+    DeadFunctions "dead-functions" "Remove functions that no entry point reaches",
+    DeadGlobals "dead-globals" "Remove unused types, constants and internal variables",
+    CompactIds "compact-ids" "Number ids from 1 without gaps",
+}
+
+/// A name that no [`Pass`] or [`Assumption`] has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no {noun} named `{name}`")]
+pub struct UnknownName {
+    pub(crate) noun: &'static str,
+    pub(crate) name: String,
+}
+
+/// Which passes may run.
+#[derive(Clone, Copy)]
+pub struct PassSet([bool; Pass::ALL.len()]);
+
+impl PassSet {
+    pub const ALL: Self = Self([true; Pass::ALL.len()]);
+
+    pub fn without(mut self, passes: &[Pass]) -> Self {
+        self.remove(passes);
+        self
+    }
+
+    pub fn remove(&mut self, passes: &[Pass]) {
+        passes.iter().for_each(|&pass| self.0[pass as usize] = false);
+    }
+
+    #[inline]
+    pub fn contains(&self, pass: Pass) -> bool {
+        self.0[pass as usize]
+    }
+}
