@@ -22,10 +22,12 @@ struct Entry {
 
 impl Uses {
     pub fn new(module: &Module, function: &Function) -> Self {
-        let (mut values, mut position) = (IdMap::<Entry>::new(module.extent_for(function)), 0);
-        let mut links = Vec::with_capacity(function.size_hint);
-        function.body().for_each_inst(&mut |id| {
-            position += 1;
+        let mut values = IdMap::<Entry>::new(module.extent_for(function));
+        let (mut links, mut insts) =
+            (Vec::with_capacity(function.size_hint), Vec::with_capacity(function.size_hint));
+        // A flat loop keeps its state in registers, which a closure in a recursive walk cannot.
+        function.body().for_each_inst(&mut |id| insts.push(id));
+        for (position, id) in (1..).zip(insts) {
             values[id].last_position = position;
             for &operand in module.args(id).iter().filter(|&&it| !module.is_global(it)) {
                 let Entry { count, last_position, last_link } = &mut values[operand];
@@ -34,7 +36,7 @@ impl Uses {
                     (*count, *last_link) = (*count + 1, links.len() as u32);
                 }
             }
-        });
+        }
         Self { values, links, unseen: module.next_id() }
     }
 

@@ -40,7 +40,9 @@ impl Function {
     /// Gives a function that is being loaded its code, with every operand up to date.
     pub fn set_body(&mut self, module: &mut Module, body: Region) {
         self.body = body;
-        module.edit().settle(&mut self.body);
+        if module.has_replacements {
+            module.edit().settle(&mut self.body);
+        }
         module.has_stale_uses = false;
     }
 
@@ -91,6 +93,8 @@ pub struct Module {
     pub(super) origins: IdMap<Id>,
     insts: Vec<Inst>,
     replacements: Vec<Id>,
+    /// Most modules are loaded without any, and then need no walk to bring their operands up to date.
+    has_replacements: bool,
     /// Whether some operand in the function being edited still names a value that has been replaced.
     pub(super) has_stale_uses: bool,
     /// Counts the edits, so that an analysis can tell whether it still holds.
@@ -292,7 +296,7 @@ impl Module {
     /// Makes `new` stand for `old`. There are no use lists: a use changes when it is next resolved.
     #[inline]
     pub fn forward(&mut self, old: Id, new: Id) {
-        self.replacements[old.index()] = new;
+        (self.replacements[old.index()], self.has_replacements) = (new, true);
     }
 
     /// The value that has taken the place of `id`, or else `id`.

@@ -235,17 +235,24 @@ impl Editor {
 
     pub(super) fn settle(&mut self, region: &mut Region) {
         self.refresh(region.entry);
-        region.nodes.retain_mut(|node| match node {
-            Node::Inst(id) | Node::Debug(id) => {
-                self.refresh(*id);
-                self.resolve(*id) == *id
+        let mut has_replaced = false;
+        for node in &mut region.nodes {
+            match node {
+                Node::Inst(id) | Node::Debug(id) => {
+                    self.refresh(*id);
+                    has_replaced |= self.resolve(*id) != *id;
+                }
+                Node::Construct(construct) => {
+                    self.refresh(construct.head);
+                    construct.regions.iter_mut().for_each(|inner| self.settle(inner));
+                }
             }
-            Node::Construct(construct) => {
-                self.refresh(construct.head);
-                construct.regions.iter_mut().for_each(|inner| self.settle(inner));
-                true
-            }
-        });
+        }
+        if has_replaced {
+            region
+                .nodes
+                .retain(|node| !matches!(*node, Node::Inst(id) | Node::Debug(id) if self.resolve(id) != id));
+        }
         self.refresh(region.end);
         self.raw();
     }

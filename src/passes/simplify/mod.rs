@@ -179,6 +179,7 @@ impl Simplifier<'_> {
     }
 
     /// An equal value computed earlier, if there is one. Otherwise notes what the instruction does.
+    #[inline(always)]
     fn number(&mut self, id: Id) -> Option<Id> {
         let effects = self.context.facts.effects(self.edit, id);
         if effects.has(Traits::MERGE) && self.context.runs(Pass::ValueNumbering) {
