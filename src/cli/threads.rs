@@ -7,6 +7,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// Enough that the library need not make a stack of its own for each module.
 const THREAD_STACK: usize = 32 << 20;
 
+/// glibc gives memory back to the system after each large module, and the next one faults it in again.
+/// It stops that for amounts up to twice the largest block that has been freed.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+}
+
 /// Returns the results in the order of the items. Each thread has a state of its own, from `start`.
 pub fn map<T: Sync, S, R: Send>(
     items: &[T],
@@ -24,6 +30,7 @@ pub fn map<T: Sync, S, R: Send>(
         results.lock().expect("extending cannot panic").extend(own);
     };
     if items.len() > 1 {
+        keep_freed_memory();
         let threads =
             threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         std::thread::scope(|scope| {

@@ -10,7 +10,6 @@
 //! when its operand was computed before the branch.
 
 use super::{Context, cost};
-use crate::analysis::Uses;
 use crate::ir::{
     Construct, Editor, Function, Id, IdMap, Kind, Lanes, Marks, Memory, Module, Node, Region, Traits,
 };
@@ -46,8 +45,7 @@ pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) {
         places: vec![Place::default()],
         writes: Vec::new(),
         steps: Vec::with_capacity(function.size_hint),
-        uses: &context.uses(edit, function),
-        homes: IdMap::new(extent),
+        needed_in: IdMap::new(extent),
         feeds_derivative: IdMap::new(extent),
     };
     sinker.survey(function.body(), 0, false);
@@ -79,9 +77,8 @@ struct Sinker<'a> {
     writes: Vec<Memory>,
     /// Every instruction, in program order.
     steps: Vec<Step>,
-    uses: &'a Uses,
-    /// Where each instruction that has been visited will stand.
-    homes: IdMap<Number>,
+    /// For each value, the innermost region that will hold all of its users that have been visited.
+    needed_in: IdMap<Number>,
     feeds_derivative: IdMap<bool>,
 }
 
@@ -134,7 +131,7 @@ impl Sinker<'_> {
         if target.is_some() {
             self.context.applied(self.module, Pass::Sink, id, |_| "sunk into the branch that uses it".into());
         }
-        self.homes[id] = target.unwrap_or(region);
+        self.module.args(id).iter().for_each(|&arg| self.need(arg, target.unwrap_or(region)));
         self.module
             .bindings(id)
             .for_each(|(param, value)| self.feeds_derivative[value] |= self.feeds_derivative[param]);
@@ -144,20 +141,16 @@ impl Sinker<'_> {
         target
     }
 
-    /// The innermost region that holds all the uses, if that lies inside `region`.
-    fn region_of_uses(&self, id: Id, region: Number) -> Option<Number> {
-        let mut homes = self.uses.users(id)?.map(|user| self.homes[user]).peekable();
-        let last = *homes.peek()?;
-        homes.try_fold(last, |mut common, home| {
-            while !self.holds(common, home) {
-                common = self.places[common as usize].parent;
-            }
-            (common != region && self.holds(region, common)).then_some(common)
-        })
+    fn need(&mut self, value: Id, home: Number) {
+        let mut common = Some(self.needed_in[value]).filter(|&it| it != 0).unwrap_or(home);
+        while !self.holds(common, home) {
+            common = self.places[common as usize].parent;
+        }
+        self.needed_in[value] = common;
     }
 
     fn choose(&self, Step { id, region, writes_before, .. }: Step) -> Option<Number> {
-        let mut target = self.region_of_uses(id, region)?;
+        let mut target = Some(self.needed_in[id]).filter(|&it| self.holds(region, it))?;
         let mut place = target;
         while place != region {
             let Place { parent, is_loop, is_empty, .. } = self.places[place as usize];
@@ -181,13 +174,8 @@ impl Sinker<'_> {
             return None;
         }
         // An operand that is used further down is alive there anyway.
-        let ends_here = |arg| self.uses.users(arg).is_none_or(|mut users| users.next() == Some(id));
-        let extended = self
-            .module
-            .args(id)
-            .iter()
-            .filter(|&&arg| ends_here(arg))
-            .map(|&arg| cost::registers(self.module, arg));
+        let ending = self.module.args(id).iter().filter(|&&arg| self.needed_in[arg] == 0);
+        let extended = ending.map(|&arg| cost::registers(self.module, arg));
         let is_access = self.module.loaded_pointer(id).is_some() || !self.module.is_plain(id);
         if !is_access && extended.sum::<usize>() > cost::registers(self.module, id) {
             self.context.declined(self.module, Pass::Sink, id, |_| {
