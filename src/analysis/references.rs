@@ -60,11 +60,11 @@ impl Marker<'_> {
             self.need(module.glsl_import);
         }
         let is_debug = inst.is(Flags::DEBUG);
-        module
-            .args(id)
-            .iter()
-            .filter(|&&arg| !is_debug || !is_only_described(module, id, arg))
-            .for_each(|&arg| self.need(arg));
+        for &arg in module.args(id) {
+            if !is_debug || !is_only_described(module, id, arg) {
+                self.need(arg);
+            }
+        }
         if module.has_annotation_operands() {
             module
                 .annotations(id)

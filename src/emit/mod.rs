@@ -87,8 +87,8 @@ fn annotations(writer: &mut Writer, id: Id, number: u32, names: bool) {
         note.ids.iter().for_each(|&operand| writer.ids(&[module.resolve(operand)]));
         writer.end(start, note.op);
     }
-    for (flag, decoration) in Flags::DECORATIONS {
-        if !names && module[id].is(flag) {
+    if !names && module[id].is(Flags::ANY_DECORATION) {
+        for (_, decoration) in Flags::DECORATIONS.into_iter().filter(|it| module[id].is(it.0)) {
             writer.raw(Op::Decorate, &[number, decoration as u32]);
         }
     }

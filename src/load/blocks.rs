@@ -100,7 +100,7 @@ impl Reader<'_> {
         let mut blocks = Blocks {
             function: Function::new(id),
             blocks: Vec::with_capacity(32),
-            insts: Vec::with_capacity(256),
+            insts: Vec::with_capacity(1024),
         };
         let marker = unmodelled::Marker::new(self.module, id);
         loop {

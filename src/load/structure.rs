@@ -235,6 +235,7 @@ impl Builder<'_> {
 
     fn contents(&mut self, block: usize, nodes: &mut Vec<Node>) -> Result<Flow> {
         let Block { merge, terminator, ref body, .. } = self.blocks[block];
+        nodes.reserve(body.len());
         for &id in &self.insts[body.clone()] {
             self.module.has_debug_nodes |= self.module.is_debug(id);
             nodes.push(if self.module.is_debug(id) { Node::Debug(id) } else { Node::Inst(id) });

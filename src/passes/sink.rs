@@ -56,8 +56,7 @@ pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) {
     }
     if arrivals.iter().any(|it| !it.is_empty()) {
         arrivals.iter_mut().for_each(|it| it.reverse());
-        let body = edit.body(function);
-        edit.move_down(body, &arrivals[1..]);
+        edit.move_down(function, &arrivals[1..]);
     }
 }
 

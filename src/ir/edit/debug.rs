@@ -49,8 +49,9 @@ impl Editor {
 
     /// Moves instructions down to the starts of regions, each with the debug nodes that tell of it.
     /// `arrivals` has a list for `body` and for each region inside it, in program order.
-    pub fn move_down(&mut self, body: &mut Region, arrivals: &[Vec<Id>]) {
-        let (mut has_moved, mut tellers) = (IdMap::<bool>::default(), IdLists::default());
+    pub fn move_down(&mut self, function: &mut Function, arrivals: &[Vec<Id>]) {
+        let (extent, body) = (self.extent_for(function), self.body(function));
+        let (mut has_moved, mut tellers) = (IdMap::<bool>::new(extent), IdLists::default());
         arrivals.iter().flatten().for_each(|&id| has_moved[id] = true);
         if self.has_debug_nodes {
             body.for_each_inst_and_debug(&mut |id| {
@@ -67,7 +68,10 @@ impl Editor {
         }
         fn rebuild(region: &mut Region, has_moved: &IdMap<bool>, next: &mut dyn FnMut() -> Vec<Node>) {
             region.nodes.retain(|node| !matches!(*node, Node::Inst(id) | Node::Debug(id) if has_moved[id]));
-            region.nodes.splice(0..0, next());
+            let arrived = next();
+            if !arrived.is_empty() {
+                region.nodes.splice(0..0, arrived);
+            }
             region
                 .constructs_mut()
                 .flat_map(|it| &mut it.regions)
