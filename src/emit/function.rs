@@ -30,7 +30,7 @@ pub fn emit(writer: &mut Writer, function: &Function) {
     if function.debug_definition.is_some() {
         emitter.inst(function.debug_definition);
     }
-    emitter.region(&function.body());
+    emitter.region(function.body());
     writer.raw(Op::FunctionEnd, &[]);
     writer.forget_markers();
 }

@@ -36,6 +36,8 @@ pub struct Wanted {
     pub precision: Precision,
 }
 
+type OfThreeVectors = fn(&[f64], &[f64], &[f64]) -> Option<Reals>;
+
 /// The first ones work on one component of each operand, and the last four on whole operands.
 /// Those that take an `f64` get only normal numbers and zero.
 #[derive(Clone, Copy)]
@@ -61,7 +63,7 @@ pub enum Meaning {
     Whole(fn(&Constant, Wanted) -> Option<Components>),
     Vectors1(fn(&[f64]) -> Option<Reals>),
     Vectors2(fn(&[f64], &[f64]) -> Option<Reals>),
-    Vectors3(fn(&[f64], &[f64], &[f64]) -> Option<Reals>),
+    Vectors3(OfThreeVectors),
 }
 
 impl Constant {
