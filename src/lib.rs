@@ -32,7 +32,7 @@ mod remark;
 mod report;
 mod rules;
 mod specialization;
-#[cfg(feature = "verify")]
+#[cfg(feature = "executor")]
 mod verify;
 
 pub use binary::words_from_bytes;
@@ -47,6 +47,9 @@ pub use prepared::Prepared;
 pub use remark::{Position, Remark};
 pub use report::{Analysis, AnalysisOptions, Cause, Finding, Lint, LintKind, analyze, draw_divergence};
 pub use specialization::Specialization;
+#[cfg(feature = "executor")]
+#[doc(hidden)]
+pub use verify::compare_on_executor;
 
 /// Optimizes a SPIR-V module.
 ///

@@ -1,20 +1,51 @@
-//! Runs two shaders on a device with the same generated input, and compares what they write.
+//! Runs two shaders with the same generated input, and compares what they write.
 //!
-//! `shader` reflects and adapts modules, `data` makes the input, `gpu` drives wgpu, `compare` judges
-//! the results, and `trial` puts them together. All of that runs in a child process: see `worker`.
+//! `cpu` is our own executor. For a device, `shader` reflects and adapts modules, `data` makes the input, `gpu`
+//! drives wgpu, `compare` judges the results, and `trial` puts them together, all in a child process: see `worker`.
 //! Nothing here uses the optimizer's IR, where a fault would change both sides and hide itself.
 
-mod cells;
-mod compare;
-mod data;
-mod gpu;
-mod pictures;
-mod shader;
-mod trial;
+mod cpu;
+mod entries;
+mod module;
+mod settings;
+#[cfg_attr(
+    not(feature = "verify"),
+    expect(dead_code, reason = "timings and some verdicts come only from devices")
+)]
 mod verdict;
+
+#[cfg(feature = "verify")]
+mod cells;
+#[cfg(feature = "verify")]
+mod compare;
+#[cfg(feature = "verify")]
+mod data;
+#[cfg(feature = "verify")]
+mod gpu;
+#[cfg(feature = "verify")]
+mod pictures;
+#[cfg(feature = "verify")]
+mod shader;
+#[cfg(feature = "verify")]
+mod trial;
+#[cfg(feature = "verify")]
 mod worker;
 
-pub use gpu::{Backend, DeviceChoice};
-pub use trial::Settings;
-pub use verdict::{Outcome, Verdict};
-pub use worker::{WORKER_ARGUMENT, Worker, serve};
+pub use settings::Settings;
+#[cfg(feature = "verify")]
+pub use {
+    gpu::{Backend, DeviceChoice},
+    verdict::{Outcome, Verdict},
+    worker::{WORKER_ARGUMENT, Worker, serve},
+};
+
+/// For wavewise's own tests, and no part of the library's API. Returns a module's row of `verify --json`.
+pub fn compare_on_executor(
+    words: [&[u32]; 2],
+    options: &crate::Options,
+    seeds: std::ops::Range<u32>,
+    tolerance: f64,
+) -> serde_json::Value {
+    serde_json::to_value(cpu::compare(words, &Settings::new(options, seeds, tolerance)))
+        .expect("an outcome is plain data")
+}

@@ -1,37 +1,24 @@
 //! Compares two modules, entry point by entry point and seed by seed.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
 use spirv::ExecutionModel;
 
 use super::compare::Observation;
 use super::data::Generator;
 use super::gpu::{Gpu, Pipeline, Scene, Workload};
+use super::module::{Entry, Module};
 use super::pictures::Album;
-use super::shader::{Entry, Filling, Module, Resources, Shader, Specialization, Varying};
-use super::verdict::{Difference, Outcome, Spread, Timing, Verdict};
+use super::shader::{Filling, Resources, Shader, Specialization, Varying};
+use super::verdict::{Difference, Outcome, Spread, Timing};
+use super::{Settings, entries};
 
 /// A race need not show in every run, so a difference must survive this many more.
 const CONFIRMATIONS: usize = 4;
 const TIMED_RUNS: usize = 15;
 const SIDES: [&str; 2] = ["the original", "the optimized shader"];
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Settings {
-    pub seeds: std::ops::Range<u32>,
-    pub tolerance: f64,
-    /// How the names of pictures start.
-    pub pictures: Option<PathBuf>,
-    pub is_timed: bool,
-    pub has_one_workgroup: bool,
-    /// Specialization constants, by id or name, whose values both sides must keep to.
-    pub constants: Vec<(String, String)>,
-    pub freezes_constants: bool,
-}
 
 /// `progress` hears of each step that may hang.
 pub fn compare(
@@ -42,54 +29,23 @@ pub fn compare(
 ) -> Result<Outcome> {
     let mut modules = [Module::parse(words[0])?, Module::parse(words[1])?];
     modules[0].set_defaults(&settings.constants);
-    let mut outcome = Outcome::default();
-    let mut album = settings.pictures.as_deref().map(Album::new);
-    for (number, entry) in modules[0].entries().into_iter().enumerate() {
-        let pictures = album.as_mut().map(|album| (album, number));
-        if let Err(reason) =
-            compare_entry(gpu, &modules, &entry, (settings, progress), pictures, &mut outcome)
-        {
-            outcome.reason.get_or_insert(format!("{reason:#}"));
-        }
-        if outcome.difference.is_some() {
-            return Ok(Outcome { verdict: Verdict::Differs, reason: None, ..outcome });
-        }
-    }
-    Ok(Outcome {
-        verdict: if outcome.reason.is_some() { Verdict::Inconclusive } else { Verdict::Same },
-        ..outcome
-    })
+    let (mut album, mut number) = (settings.pictures.as_deref().map(Album::new), 0);
+    Ok(entries::compare_each(&modules, settings, |entries, outcome| {
+        number += 1;
+        let pictures = album.as_mut().map(|album| (album, number - 1));
+        compare_entry(gpu, &modules, entries, (settings, progress), pictures, outcome)
+    }))
 }
 
 fn compare_entry(
     gpu: &Gpu,
     modules: &[Module; 2],
-    entry: &Entry,
+    [entry, twin]: [&Entry; 2],
     (settings, progress): (&Settings, &dyn Fn(&str)),
     pictures: Option<(&mut Album, usize)>,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    let interface_difference = |element: &str, [original, optimized]: [String; 2]| {
-        let (entry_point, resource) = (entry.name.clone(), "the interface".into());
-        Some(Difference {
-            entry_point,
-            seed: settings.seeds.start,
-            resource,
-            element: element.into(),
-            original,
-            optimized,
-            count: 1,
-        })
-    };
-    let Some(twin) = modules[1]
-        .entries()
-        .into_iter()
-        .find(|other| (other.stage, &other.name) == (entry.stage, &entry.name))
-    else {
-        outcome.difference = interface_difference("the entry point", ["present".into(), "missing".into()]);
-        return Ok(());
-    };
-    let shaders = [Shader::new(&modules[0], entry)?, Shader::new(&modules[1], &twin)?];
+    let shaders = [Shader::new(&modules[0], entry)?, Shader::new(&modules[1], twin)?];
     let is_missing =
         |varying: &&Varying, list: &[Varying]| list.iter().all(|other| other.slot() != varying.slot());
     let lost = shaders[0].outputs.iter().find(|it| is_missing(it, &shaders[1].outputs));
@@ -97,10 +53,7 @@ fn compare_entry(
     if let Some(varying) =
         lost.or(added).or(shaders[1].inputs.iter().find(|it| is_missing(it, &shaders[0].inputs)))
     {
-        outcome.difference = interface_difference(
-            &varying.name,
-            [lost.is_some(), lost.is_none()].map(|has| if has { "present" } else { "missing" }.into()),
-        );
+        outcome.difference = Some(entries::lost_or_gained(entry, settings, &varying.name, lost.is_some()));
         return Ok(());
     }
     shaders.iter().try_for_each(|shader| gpu.require(shader.capabilities()))?;
@@ -259,6 +212,7 @@ impl Trial<'_> {
             original: before.describe(cell),
             optimized: optimized[position].describe(cell),
             count: cells.len(),
+            source: None,
         });
         Ok(Finding::Differs)
     }

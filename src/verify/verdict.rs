@@ -28,6 +28,8 @@ pub struct Outcome {
     pub comparisons: u32,
     /// Elements that differ but were left out, since the original gives them no defined value.
     pub undefined_elements: usize,
+    /// Only the executor knows it.
+    pub coverage: Option<Coverage>,
     pub difference: Option<Difference>,
     pub timings: Vec<Timing>,
 }
@@ -41,15 +43,25 @@ impl Outcome {
     pub fn summary(&self) -> String {
         let reason = self.reason.as_deref().unwrap_or_default();
         let verdict = match (&self.difference, self.verdict) {
-            (Some(Difference { entry_point, seed, resource, element, original, optimized, count }), _) => {
+            (
+                Some(Difference { entry_point, seed, resource, element, original, optimized, count, source }),
+                _,
+            ) => {
+                let source = source.as_ref().map_or(String::new(), |it| format!(" at {it}"));
                 format!(
-                    "differs: {resource}, {element}: original {original}, optimized {optimized} \
+                    "differs: {resource}, {element}{source}: original {original}, optimized {optimized} \
                      ({count} in all; entry point {entry_point}, seed {seed})"
                 )
             }
             (_, Verdict::Same) => format!("same in {} runs", self.comparisons),
             (_, Verdict::Error) => format!("error: {reason}"),
             _ => format!("inconclusive: {reason}"),
+        };
+        let verdict = match self.coverage.filter(|_| self.difference.is_none()) {
+            Some(Coverage { blocks_run, blocks, .. }) => {
+                format!("{verdict}; {}% of the blocks ran", blocks_run * 100 / blocks)
+            }
+            None => verdict,
         };
         match self.undefined_elements {
             0 => verdict,
@@ -68,6 +80,22 @@ pub struct Difference {
     pub optimized: String,
     /// How many elements of the resource differ.
     pub count: usize,
+    /// The file and the line, if the executor ran a module that has them.
+    pub source: Option<String>,
+}
+
+/// Of the original's blocks that a branch or a call leads to.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Coverage {
+    pub blocks_run: usize,
+    pub blocks: usize,
+    pub share: f64,
+}
+
+impl Coverage {
+    pub fn new(blocks_run: usize, blocks: usize) -> Self {
+        Self { blocks_run, blocks, share: blocks_run as f64 / blocks as f64 }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

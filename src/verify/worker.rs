@@ -11,9 +11,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::gpu::{self, DeviceChoice, Gpu};
-use super::trial::{self, Settings};
+use super::gpu::{self, Backend, DeviceChoice, Gpu};
 use super::verdict::{Outcome, Verdict};
+use super::{Settings, cpu, trial};
 use crate::escape::Escaped;
 
 /// The only argument of the child.
@@ -136,7 +136,14 @@ impl Worker {
         Self { choice, timeout, command, process: None }
     }
 
+    pub fn is_executor(&self) -> bool {
+        self.choice.backend == Some(Backend::Cpu)
+    }
+
     pub fn list_adapters(&mut self) -> Result<Vec<String>> {
+        if self.is_executor() {
+            return Ok(vec![cpu::NAME.into()]);
+        }
         match self.ask(&Request::List(self.choice.clone()))? {
             Reply::Adapters(adapters) => Ok(adapters),
             _ => bail!("the device process gave no list"),
@@ -144,6 +151,9 @@ impl Worker {
     }
 
     pub fn compare(&mut self, modules: [Vec<u32>; 2], settings: Settings) -> Outcome {
+        if self.is_executor() {
+            return cpu::compare([&modules[0], &modules[1]], &settings);
+        }
         match self.ask(&Request::Compare(self.choice.clone(), modules, settings)) {
             Ok(Reply::Outcome(outcome)) => *outcome,
             Ok(_) => Outcome::without_answer(Verdict::Inconclusive, "the device process gave no verdict"),

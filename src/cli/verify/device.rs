@@ -8,10 +8,10 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 
 use super::quoting;
+use crate::Options;
 use crate::cli::jobs::{Job, Stream};
 use crate::cli::report::Advised;
 use crate::verify::{Backend, DeviceChoice, Outcome, Settings, Verdict, Worker};
-use crate::{Options, Specialization};
 
 const DEFAULT_TOLERANCE: f64 = 1e-4;
 
@@ -22,7 +22,7 @@ pub struct Device {
     #[arg(long, value_name = "ADAPTER")]
     adapter: Option<String>,
 
-    /// Use only adapters of this API
+    /// Use only adapters of this API, or `cpu` for wavewise's own executor, which needs none
     #[arg(long)]
     backend: Option<Backend>,
 
@@ -71,16 +71,12 @@ impl Device {
     }
 
     pub fn settings(&self, options: &Options) -> Settings {
-        let pair = |it: &Specialization| (it.constant.clone(), it.value.clone());
-        Settings {
-            constants: options.constant_defaults.iter().chain(&options.specializations).map(pair).collect(),
-            freezes_constants: options.freeze_constants,
-            seeds: self.seed..self.seed.saturating_add(self.seeds.get()),
-            tolerance: self.tolerance,
-            pictures: None,
-            is_timed: false,
-            has_one_workgroup: self.one_workgroup,
-        }
+        let seeds = self.seed..self.seed.saturating_add(self.seeds.get());
+        Settings { has_one_workgroup: self.one_workgroup, ..Settings::new(options, seeds, self.tolerance) }
+    }
+
+    pub fn is_executor(&self) -> bool {
+        self.backend == Some(Backend::Cpu)
     }
 
     /// The command that shows the outcome's difference again.
@@ -93,12 +89,10 @@ impl Device {
     ) -> Option<String> {
         let mut words = vec!["wavewise".into(), "verify".into(), operand(original)];
         words.extend(optimized.map_or_else(|| options.to_flags(), |optimized| vec![operand(optimized)]));
-        words.extend([
-            "--seed".into(),
-            outcome.difference.as_ref()?.seed.to_string(),
-            "--seeds".into(),
-            "1".into(),
-        ]);
+        let last = outcome.difference.as_ref()?.seed;
+        // The executor steers each seed by what those before it have found.
+        let first = if self.is_executor() { self.seed } else { last };
+        words.extend(["--seed".into(), first.to_string(), "--seeds".into(), (last - first + 1).to_string()]);
         let backend = self.backend.and_then(|it| Some(it.to_possible_value()?.get_name().to_owned()));
         let tolerance = (self.tolerance != DEFAULT_TOLERANCE).then(|| self.tolerance.to_string());
         for (flag, value) in

@@ -85,6 +85,9 @@ pub fn run(args: &Args) -> ExitCode {
     let Some(original) = args.original.as_deref().filter(|_| !args.list_adapters) else {
         return list_adapters(args);
     };
+    if args.device.is_executor() && (args.time || args.save.is_some()) {
+        wrong_usage("--time and --save need a device, and cannot be used with --backend cpu");
+    }
     let jobs = pairs::pair_up(original, args.optimized.as_deref())
         .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
     check_pictures_differ(args, original, &jobs)
@@ -220,7 +223,8 @@ fn compare(
     let outcome = worker.compare([original.clone(), optimized], settings.clone());
     if let (Some(culprit), Some(difference)) = (culprit, &outcome.difference) {
         let settings = Settings {
-            seeds: difference.seed..difference.seed + 1,
+            seeds: if worker.is_executor() { settings.seeds.start } else { difference.seed }
+                ..difference.seed + 1,
             pictures: None,
             is_timed: false,
             ..settings

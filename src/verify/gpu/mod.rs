@@ -18,12 +18,13 @@ pub use run::{Pipeline, Scene, Workload};
 
 use super::shader::ENTRY_NAME;
 
-#[derive(Clone, Copy, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Backend {
     Vulkan,
     Metal,
     Dx12,
     Gl,
+    Cpu,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -49,6 +50,7 @@ fn adapters(choice: &DeviceChoice) -> Vec<wgpu::Adapter> {
         Backend::Metal => wgpu::Backends::METAL,
         Backend::Dx12 => wgpu::Backends::DX12,
         Backend::Gl => wgpu::Backends::GL,
+        Backend::Cpu => wgpu::Backends::empty(),
     });
     let descriptor = wgpu::InstanceDescriptor {
         backends,

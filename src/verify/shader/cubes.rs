@@ -2,7 +2,7 @@
 
 use spirv::{Dim, Op};
 
-use super::module::{Inst, Module};
+use crate::verify::module::{Inst, Module};
 
 pub fn flatten(module: &mut Module) {
     let is_cube =

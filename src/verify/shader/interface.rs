@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use spirv::{BuiltIn, Capability, Decoration, Op, StorageClass};
 
-use super::module::{Entry, Module};
 use crate::verify::cells::Scalar;
+use crate::verify::module::{Entry, Module};
 
 #[derive(Clone)]
 pub struct Varying {

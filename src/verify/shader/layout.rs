@@ -5,9 +5,9 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 use spirv::{Decoration, Op};
 
-use super::module::Module;
 use super::usage::Usage;
 use crate::verify::cells::{Cell, Scalar};
+use crate::verify::module::Module;
 
 const MAX_BLOCK_BYTES: usize = 16 << 20;
 /// A runtime array gets this many elements, or fewer if they are large.

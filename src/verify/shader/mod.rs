@@ -2,10 +2,8 @@
 
 mod constants;
 mod cubes;
-mod decimal;
 mod interface;
 mod layout;
-mod module;
 mod resources;
 mod samplers;
 mod undefined;
@@ -19,12 +17,12 @@ use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageCl
 pub use constants::Specialization;
 pub use interface::Varying;
 pub use layout::{Block, Field, Role};
-pub use module::{Entry, Module};
 pub use resources::{Group, Kind, Resources, SamplerKind};
 pub use undefined::Filling;
 pub use vertex_stage::VERTEX_COUNT;
 pub use wrapper::{CAPTURED_INSTANCES, CAPTURED_VERTICES, ENTRY_NAME, UNWRITTEN_FLOAT, UNWRITTEN_INTEGER};
 
+use super::module::{Entry, Module};
 use usage::Usage;
 
 /// One entry point of a module.
@@ -70,11 +68,11 @@ impl Shader {
     }
 
     pub fn workgroup_size(&self) -> [u32; 3] {
-        constants::workgroup_size(&self.module).map(|size| size.max(1))
+        self.module.workgroup_size(&self.entry).map(|size| size.max(1))
     }
 
     pub fn specialization(&self, rng: &mut fastrand::Rng) -> Specialization {
-        constants::vary(&self.module, &self.usage, rng)
+        constants::vary(&self.module, &self.entry, &self.usage, rng)
     }
 
     /// A vertex stage that feeds this fragment shader.

@@ -7,9 +7,9 @@ use std::collections::{HashMap, HashSet};
 
 use spirv::{Decoration, Op, StorageClass};
 
-use super::module::Module;
 use super::usage::is_depth_comparison;
 use super::{Group, SamplerKind};
+use crate::verify::module::Module;
 
 pub fn split(module: &mut Module) {
     let combined = module.globals.iter().filter(|inst| inst.op == Op::TypeSampledImage);

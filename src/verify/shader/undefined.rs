@@ -8,8 +8,8 @@ use std::collections::HashMap;
 
 use spirv::{Decoration, GlslStd450Op, Op, StorageClass};
 
-use super::module::{Inst, Module};
 use crate::verify::cells::Scalar;
+use crate::verify::module::{Inst, Module};
 
 /// Larger aggregates are always zero.
 const MAX_MEMBERS: usize = 1024;

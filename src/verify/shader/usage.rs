@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 use spirv::{GlslStd450Op, Op};
 
-use super::module::{Inst, Module};
 use crate::verify::cells::Number;
+use crate::verify::module::{Inst, Module};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Hint {

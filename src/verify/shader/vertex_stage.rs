@@ -11,10 +11,10 @@ use spirv::{
 };
 
 use super::Varying;
-use super::module::{Inst, Module};
 use super::wrapper::{apply, begin_entry, end_entry, load_index, store_output, widened};
 use crate::binary::Header;
 use crate::verify::cells::{Number, Scalar};
+use crate::verify::module::{Inst, Module};
 
 pub const VERTEX_COUNT: u32 = 24;
 

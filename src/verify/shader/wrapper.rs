@@ -3,9 +3,9 @@
 
 use spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
-use super::module::{Entry, Inst, Module};
 use super::{Group, SamplerKind, Varying};
 use crate::verify::cells::{Number, Scalar};
+use crate::verify::module::{Entry, Inst, Module};
 
 pub const ENTRY_NAME: &str = "main";
 pub const CAPTURED_VERTICES: u32 = 96;

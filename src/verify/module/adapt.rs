@@ -1,21 +1,13 @@
-//! A module as lists of instructions that can be searched and edited.
+//! What it takes to reflect a module and adapt it to a device.
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result};
-use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
+use anyhow::Result;
+use spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
 
-use crate::binary::{self, Header};
+use super::{Entry, Inst, Module};
 use crate::verify::cells::{Number, Scalar};
-
-/// `ty` and `id` are 0 where the opcode has none.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Inst {
-    pub op: Op,
-    pub ty: u32,
-    pub id: u32,
-    pub operands: Vec<u32>,
-}
+use crate::verify::shader::Group;
 
 impl Inst {
     pub fn plain(op: Op, operands: &[u32]) -> Self {
@@ -23,81 +15,9 @@ impl Inst {
     }
 }
 
-#[derive(Clone)]
-pub struct Entry {
-    pub stage: ExecutionModel,
-    pub name: String,
-    pub function: u32,
-    pub interface: Vec<u32>,
-}
-
-/// A target, and one of its members.
-type Target = (u32, Option<u32>);
-
-#[derive(Clone, Default)]
-pub struct Module {
-    pub header: Header,
-    /// Everything before the decorations.
-    pub preamble: Vec<Inst>,
-    pub annotations: Vec<Inst>,
-    pub globals: Vec<Inst>,
-    pub code: Vec<Inst>,
-    /// The specialization ids that keep their defaults.
-    pub pinned: Vec<u32>,
-    /// These three describe the module as it was read, and the globals added since.
-    definitions: HashMap<u32, Inst>,
-    decorations: HashMap<Target, Vec<Vec<u32>>>,
-    names: HashMap<Target, String>,
-}
-
 impl Module {
     pub fn parse(words: &[u32]) -> Result<Self> {
-        let mut module = Self { header: Header::read(words)?, ..Self::default() };
-        for raw in binary::instructions(words) {
-            let raw = raw?;
-            let syntax =
-                binary::syntax(raw.opcode).with_context(|| format!("opcode {} is unknown", raw.opcode))?;
-            let mut operands = raw.operands.iter().copied();
-            let [ty, id] = [syntax.has_type, syntax.has_result]
-                .map(|has| has.then(|| operands.next()).flatten().unwrap_or(0));
-            module.add_parsed(Inst { op: syntax.op, ty, id, operands: operands.collect() });
-        }
-        Ok(module)
-    }
-
-    fn add_parsed(&mut self, inst: Inst) {
-        match (inst.op, &inst.operands[..]) {
-            (Op::Name, [target, name @ ..]) => _ = self.names.insert((*target, None), binary::string(name)),
-            (Op::MemberName, [target, member, name @ ..]) => {
-                _ = self.names.insert((*target, Some(*member)), binary::string(name))
-            }
-            (Op::Decorate, [target, rest @ ..]) => {
-                self.decorations.entry((*target, None)).or_default().push(rest.to_vec())
-            }
-            (Op::MemberDecorate, [target, member, rest @ ..]) => {
-                self.decorations.entry((*target, Some(*member))).or_default().push(rest.to_vec());
-            }
-            (Op::GroupDecorate | Op::GroupMemberDecorate, [group, targets @ ..]) => {
-                let shared = self.decorations.get(&(*group, None)).cloned().unwrap_or_default();
-                for target in targets.chunks(if inst.op == Op::GroupDecorate { 1 } else { 2 }) {
-                    self.decorations
-                        .entry((target[0], target.get(1).copied()))
-                        .or_default()
-                        .extend(shared.clone());
-                }
-            }
-            _ => {}
-        }
-        if inst.id != 0 {
-            self.definitions.insert(inst.id, inst.clone());
-        }
-        match inst.op {
-            op if op == Op::Function || !self.code.is_empty() => &mut self.code,
-            op if op.is_annotation() => &mut self.annotations,
-            op if op.is_type() || op == Op::Line || !self.globals.is_empty() => &mut self.globals,
-            _ => &mut self.preamble,
-        }
-        .push(inst);
+        Self::parse_until(words, |_| false)
     }
 
     pub fn assemble(&self) -> Vec<u32> {
@@ -108,21 +28,6 @@ impl Module {
             words.extend(results.chain(inst.operands.iter().copied()));
         }
         words
-    }
-
-    pub fn entries(&self) -> Vec<Entry> {
-        let entry = |inst: &Inst| {
-            let name_length = inst.operands[2..].iter().position(|word| word >> 24 == 0)? + 1;
-            let (name, interface) = inst.operands[2..].split_at(name_length);
-            let stage = ExecutionModel::from_u32(inst.operands[0])?;
-            Some(Entry {
-                stage,
-                name: binary::string(name),
-                function: inst.operands[1],
-                interface: interface.to_vec(),
-            })
-        };
-        self.preamble.iter().filter(|inst| inst.op == Op::EntryPoint).filter_map(entry).collect()
     }
 
     /// Removes the other entry points, and the functions that this one does not reach.
@@ -161,10 +66,6 @@ impl Module {
         self.annotations.retain(|inst| inst.operands.first().is_none_or(|target| !gone.contains(target)));
     }
 
-    pub fn get(&self, id: u32) -> &Inst {
-        &self.definitions[&id]
-    }
-
     pub fn type_of(&self, value: u32) -> &Inst {
         self.get(self.get(value).ty)
     }
@@ -195,30 +96,6 @@ impl Module {
         self.type_of(pointer).operands[1]
     }
 
-    /// The first parameter of a decoration, or 0 if it has none.
-    pub fn decoration(&self, target: u32, member: Option<u32>, decoration: Decoration) -> Option<u32> {
-        let found =
-            self.decorations.get(&(target, member))?.iter().find(|words| words[0] == decoration as u32)?;
-        Some(found.get(1).copied().unwrap_or(0))
-    }
-
-    pub fn built_in(&self, target: u32, member: Option<u32>) -> Option<BuiltIn> {
-        BuiltIn::from_u32(self.decoration(target, member, Decoration::BuiltIn)?)
-    }
-
-    pub fn name(&self, target: u32, member: Option<u32>) -> Option<&str> {
-        self.names.get(&(target, member)).map(String::as_str).filter(|name| !name.is_empty())
-    }
-
-    pub fn scalar(&self, ty: u32) -> Option<Scalar> {
-        match (self.get(ty).op, &self.get(ty).operands[..]) {
-            (Op::TypeInt, &[bits, 0]) => Some(Scalar { number: Number::Unsigned, bits }),
-            (Op::TypeInt, &[bits, _]) => Some(Scalar { number: Number::Signed, bits }),
-            (Op::TypeFloat, &[bits]) => Some(Scalar { number: Number::Float, bits }),
-            _ => None,
-        }
-    }
-
     /// The types of a composite's members, if their number is fixed.
     pub fn members(&self, ty: u32) -> Option<Vec<u32>> {
         match (self.get(ty).op, &self.get(ty).operands[..]) {
@@ -227,6 +104,15 @@ impl Module {
                 Some(vec![member; self.integer(length).filter(|&it| it <= 1 << 22)? as usize])
             }
             (Op::TypeStruct, members) => Some(members.to_vec()),
+            _ => None,
+        }
+    }
+
+    pub fn scalar(&self, ty: u32) -> Option<Scalar> {
+        match (self.get(ty).op, &self.get(ty).operands[..]) {
+            (Op::TypeInt, &[bits, 0]) => Some(Scalar { number: Number::Unsigned, bits }),
+            (Op::TypeInt, &[bits, _]) => Some(Scalar { number: Number::Signed, bits }),
+            (Op::TypeFloat, &[bits]) => Some(Scalar { number: Number::Float, bits }),
             _ => None,
         }
     }
@@ -248,11 +134,6 @@ impl Module {
         let found =
             self.globals.iter().find(|inst| (inst.op, inst.ty, &inst.operands[..]) == (op, ty, operands));
         found.map(|inst| inst.id).unwrap_or_else(|| self.declare(op, ty, operands))
-    }
-
-    pub fn redefine(&mut self, new: Inst) {
-        self.globals.iter_mut().filter(|inst| inst.id == new.id).for_each(|inst| *inst = new.clone());
-        self.definitions.insert(new.id, new);
     }
 
     /// Gives an image type a new form. Such types must be unique, so a twin gives way to the earlier one.
@@ -312,7 +193,7 @@ impl Module {
             .push(Inst::plain(Op::Decorate, &[&[target, decoration as u32], parameters].concat()));
     }
 
-    pub fn bind(&mut self, variable: u32, group: super::Group, binding: u32) {
+    pub fn bind(&mut self, variable: u32, group: Group, binding: u32) {
         self.decorate(variable, Decoration::DescriptorSet, &[group as u32]);
         self.decorate(variable, Decoration::Binding, &[binding]);
     }

@@ -1,0 +1,65 @@
+//! The executor behind `verify --backend cpu`. It need not be a GPU: it only has to treat two modules alike.
+//!
+//! `code` decodes an entry point, `plan` chooses its lanes, and `stage` runs them on a `machine` that reads its
+//! input from a `world`. `judge` compares the records of two runs. `trial` does that for one input after another,
+//! which `steer` and `solve` choose so that new code runs.
+
+mod access;
+mod arithmetic;
+mod calculate;
+mod code;
+mod composites;
+mod describe;
+mod extended;
+mod flow;
+mod images;
+mod judge;
+mod lanes;
+mod machine;
+mod memory;
+mod number;
+mod plan;
+mod solve;
+mod stage;
+mod stand_in;
+mod steer;
+mod trial;
+mod types;
+mod variables;
+mod word;
+mod world;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Result, anyhow};
+
+use super::module::{Entry, Module};
+use super::verdict::{Outcome, Verdict};
+use super::{Settings, entries};
+use code::Code;
+use trial::Trial;
+
+pub const NAME: &str = "wavewise's own executor";
+/// Running recurses over nested constructs and calls.
+const STACK: usize = 64 << 20;
+
+pub fn compare(words: [&[u32]; 2], settings: &Settings) -> Outcome {
+    let attempt = || stacker::maybe_grow(STACK / 4, STACK, || compare_entries(words, settings));
+    let outcome = catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|_| {
+        Err(anyhow!(
+            "the executor cannot run this pair of modules; if spirv-val accepts both, please report it"
+        ))
+    });
+    let outcome = outcome.unwrap_or_else(|reason| Outcome::without_answer(Verdict::Inconclusive, reason));
+    Outcome { adapter: Some(NAME.into()), ..outcome }
+}
+
+fn compare_entries(words: [&[u32]; 2], settings: &Settings) -> Result<Outcome> {
+    let mut modules = [Module::parse_declarations(words[0])?, Module::parse_declarations(words[1])?];
+    modules[0].set_defaults(&settings.constants);
+    Ok(entries::compare_each(&modules, settings, |entries: [&Entry; 2], outcome| {
+        let codes =
+            [Code::new(&modules[0], entries[0], words[0])?, Code::new(&modules[1], entries[1], words[1])?];
+        Trial::new(&codes, settings, outcome).run()
+    }))
+}
