@@ -49,7 +49,7 @@ pub use report::{Analysis, AnalysisOptions, Cause, Finding, Lint, LintKind, anal
 pub use specialization::Specialization;
 #[cfg(feature = "executor")]
 #[doc(hidden)]
-pub use verify::compare_on_executor;
+pub use verify::testing;
 
 /// Optimizes a SPIR-V module.
 ///

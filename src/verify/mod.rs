@@ -8,6 +8,7 @@ mod cpu;
 mod entries;
 mod module;
 mod settings;
+pub mod testing;
 #[cfg_attr(
     not(feature = "verify"),
     expect(dead_code, reason = "timings and some verdicts come only from devices")
@@ -38,14 +39,3 @@ pub use {
     verdict::{Outcome, Verdict},
     worker::{WORKER_ARGUMENT, Worker, serve},
 };
-
-/// For wavewise's own tests, and no part of the library's API. Returns a module's row of `verify --json`.
-pub fn compare_on_executor(
-    words: [&[u32]; 2],
-    options: &crate::Options,
-    seeds: std::ops::Range<u32>,
-    tolerance: f64,
-) -> serde_json::Value {
-    serde_json::to_value(cpu::compare(words, &Settings::new(options, seeds, tolerance)))
-        .expect("an outcome is plain data")
-}

@@ -20,6 +20,8 @@ pub struct Settings {
     pub is_fast_math: bool,
     /// Whether the optimizer was told that a subgroup never mixes primitives, draws or the like.
     pub has_assumptions: bool,
+    /// For the executor. The campaign finds more with many programs than with many inputs.
+    pub max_runs: u32,
 }
 
 impl Settings {
@@ -35,6 +37,7 @@ impl Settings {
             freezes_constants: options.freeze_constants,
             is_fast_math: options.fast_math,
             has_assumptions: !options.assumptions.is_empty(),
+            max_runs: u32::MAX,
         }
     }
 }

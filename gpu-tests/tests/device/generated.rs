@@ -1,8 +1,8 @@
-//! Generated programs agree with their optimized forms, and the reference executor with the device.
+//! Generated programs agree with their optimized forms, and the executor with the device.
 
-use anyhow::Result;
-use wavewise_campaign::program::Program;
-use wavewise_campaign::{execute, generate, judge, lower};
+use anyhow::{Context, Result};
+use wavewise_campaign::program::{Program, WIDTH};
+use wavewise_campaign::{generate, lower};
 use wavewise_gpu_tests::generated;
 
 use crate::bench;
@@ -25,12 +25,13 @@ fn the_executor_computes_what_the_device_does() -> Result<()> {
         {
             let program = Program { is_closed: true, workgroup_size: 32, ..program };
             let words = lower::lower(&program);
-            let results = execute::run(
-                &words,
-                &execute::Input { subgroup_size: subgroup_size as usize, ..judge::input(seed) },
-            )?;
-            let buffer: Vec<u32> = results.buffer.into_iter().map(u32::try_from).collect::<Result<_, _>>()?;
-            bench.add_pair(&seed.to_string(), &words, &lower::replay(&program, buffer[0], &buffer[1..]))?;
+            let written = wavewise::testing::written_words(&words, subgroup_size as usize)?;
+            let after: Vec<u32> =
+                written.iter().map(|it| it.1).collect::<Option<_>>().context("undefined")?;
+            // The counter comes first, if the program touches it.
+            let (counter, own) = after.split_at(after.len() % WIDTH as usize);
+            let count = counter.first().map_or(0, |it| it.wrapping_sub(written[0].0));
+            bench.add_pair(&seed.to_string(), &words, &lower::replay(&program, count, own))?;
         }
         bench.expect_same("before after --seeds 1")?;
     }

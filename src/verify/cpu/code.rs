@@ -172,10 +172,7 @@ impl<'a> Code<'a> {
             Op::ConstantFalse | Op::SpecConstantFalse | Op::ConstantNull => 0,
             Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV => COOPERATIVE_LENGTH.into(),
             Op::Select => operand(if operand(0)? == 1 { 1 } else { 2 })?,
-            Op::CompositeExtract => {
-                let part = |whole, &index: &u32| self.module.get(whole).operands.get(index as usize).copied();
-                self.constant(inst.literals.iter().try_fold(inst.ids[0], part)?)?
-            }
+            Op::CompositeExtract => self.constant(self.module.constituent(inst.ids[0], &inst.literals)?)?,
             op => arithmetic::integer(op, self.value(*inst.ids.first()?).scalar, operand(0)?, operand(1)?)?
                 .ok()?,
         };

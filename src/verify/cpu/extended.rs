@@ -73,6 +73,9 @@ impl Machine<'_> {
             }
             _ => return false,
         }
+        if (FMin as u32..=SClamp as u32).contains(&(op as u32)) || matches!(op, NMin | NMax | NClamp) {
+            self.wish_for_other_side(inst, lanes);
+        }
         true
     }
 

@@ -31,6 +31,9 @@ pub struct Flow {
     /// Some lane has stopped since the running lanes were last looked at.
     pub has_stopped: bool,
     pub tangles: Vec<u64>,
+    /// How many trips the innermost loop has made, and its merge block.
+    pub trips: u32,
+    pub merge: usize,
     is_maximal: bool,
     max_steps: u64,
     /// For the first block of a case, that of the case which it may fall into.
@@ -133,7 +136,10 @@ impl Machine<'_> {
             .map(|it| self.code.block(it));
         let (outer, tangles) =
             (self.flow.waiting[merge].replace(Lanes::new()), self.tangles_to_restore(&lanes));
+        let outer_loop =
+            (std::mem::take(&mut self.flow.trips), std::mem::replace(&mut self.flow.merge, merge));
         while !lanes.is_empty() {
+            self.flow.trips += 1;
             let trip_tangles = self.tangles_to_restore(&lanes);
             self.flow.waiting[header] = Some(Lanes::new());
             self.flow.waiting[continuing] = Some(Lanes::new());
@@ -146,6 +152,7 @@ impl Machine<'_> {
             lanes = self.flow.waiting[header].take().unwrap_or_default();
             lanes.sort_unstable();
         }
+        (self.flow.trips, self.flow.merge) = outer_loop;
         let arrived = std::mem::replace(&mut self.flow.waiting[merge], outer);
         self.rejoin(arrived.unwrap_or_default(), &tangles)
     }

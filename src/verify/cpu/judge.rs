@@ -112,8 +112,7 @@ impl Judgement {
                 .filter(|it| written >> (it * 8) << (32 - step.min(4) * 8) != 0)
             {
                 let address = start + u64::from(offset);
-                let access = Access { lane: usize::MAX, address, scalar, site: Site::MAX, is_atomic: false };
-                let words = records.map(|it| it.memory.read(world, access));
+                let words = records.map(|it| it.memory.read(world, Access::afterwards(address, scalar)));
                 self.check(Place::Memory(address), scalar, words, own.map(|it| it.site));
             }
         }

@@ -64,6 +64,11 @@ pub struct Access {
 }
 
 impl Access {
+    /// A look at what a run has left, by none of its lanes.
+    pub fn afterwards(address: u64, scalar: Scalar) -> Self {
+        Self { lane: usize::MAX, address, scalar, site: Site::MAX, is_atomic: false }
+    }
+
     /// For each four bytes that it touches: their address, the mask of its part, and how far that is shifted left.
     fn pieces(self) -> impl Iterator<Item = (u64, u32, i32)> {
         let bytes = u64::from(self.scalar.bytes().next_power_of_two());

@@ -31,13 +31,19 @@ mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use super::module::{Entry, Module};
 use super::verdict::{Outcome, Verdict};
 use super::{Settings, entries};
 use code::Code;
+use machine::{Fate, Manner};
+use memory::{Access, Memory};
+use number::Scalar;
+use plan::{Plan, Traits};
+use stage::Side;
 use trial::Trial;
+use world::{Space, World};
 
 pub const NAME: &str = "wavewise's own executor";
 /// Running recurses over nested constructs and calls.
@@ -62,4 +68,30 @@ fn compare_entries(words: [&[u32]; 2], settings: &Settings) -> Result<Outcome> {
             [Code::new(&modules[0], entries[0], words[0])?, Code::new(&modules[1], entries[1], words[1])?];
         Trial::new(&codes, settings, outcome).run()
     }))
+}
+
+/// See [`super::testing::written_words`].
+pub fn written_words(words: &[u32], subgroup_size: usize) -> Result<Vec<(u32, Option<u32>)>> {
+    let module = Module::parse_declarations(words)?;
+    let (entries, mut world) = (module.entries(), World::default());
+    let code = Code::new(&module, &entries[0], words)?;
+    let plan = Plan {
+        subgroup_size,
+        ..Plan::new(&code, Traits { shares_memory: true, ..Traits::default() }, 0, false)
+    };
+    let record =
+        Side { code: &code, registers: Vec::new() }.run(&mut world, &plan, Manner::default(), u64::MAX, None);
+    if let Some(&fate) = record.fates.iter().find(|&&it| it != Fate::Finished) {
+        bail!("an invocation {}", describe::describe_fate(&code, fate));
+    }
+    let mut addresses: Vec<u64> =
+        record.memory.committed.keys().copied().filter(|&it| Space::of(it) == Space::Resource).collect();
+    addresses.sort_unstable();
+    let mut read =
+        |memory: &Memory, address| memory.read(&mut world, Access::afterwards(address, Scalar::U32));
+    let pairs =
+        addresses.into_iter().map(|address| [&Memory::default(), &record.memory].map(|it| read(it, address)));
+    Ok(pairs
+        .map(|[before, after]| (before.bits as u32, (!after.is_undefined()).then_some(after.bits as u32)))
+        .collect())
 }

@@ -151,8 +151,9 @@ impl Machine<'_> {
         let bits = match scalar.kind {
             Kind::Opaque => (phase.fract() + fraction(name)).to_bits(),
             Kind::Float => {
-                let turn = phase * (0.5 + fraction(name));
-                scalar.nearest(scalar.real(dial.bits) + 0.6 * (turn - turn.round()).abs())
+                let (turn, height) =
+                    (phase * (0.5 + fraction(name)), [0.5, 1.5, 0.1][(self.world.seed % 3) as usize]);
+                scalar.nearest(scalar.real(dial.bits) + height * ((turn - turn.round()).abs() - 0.05))
             }
             Kind::Handle | Kind::Pointer => self.world.number(mix(name, phase.to_bits()), scalar),
             _ => dial.bits.wrapping_add(mix(name, (phase * 64.0) as i64 as u64) % 4) & scalar.mask(),

@@ -11,7 +11,7 @@ use spirv::Op;
 
 use super::code::{Code, Inst};
 use super::machine::{Lanes, Machine};
-use super::number::{Scalar, mix};
+use super::number::{Kind, Scalar, mix};
 use super::solve::{Change, Solver};
 use super::word::{Origin, Word};
 use super::world::{Choices, Hint};
@@ -19,6 +19,8 @@ use super::world::{Choices, Hint};
 /// How often a goal is solved for, and how many runs each solution gets.
 const MAX_ATTEMPTS: u8 = 8;
 const MAX_USES: u8 = 2;
+/// After this many trips a loop is asked to end sooner in later runs.
+const LONG_LOOP: u32 = 12;
 
 /// Goals are numbered: first the blocks, and then three for each instruction.
 const CHOICES: [usize; 2] = [0, 1];
@@ -162,6 +164,14 @@ impl Machine<'_> {
         let selector = self.code.value(end.ids[0]);
         for (position, &(label, mut value)) in targets.iter().enumerate() {
             let block = self.code.block(label);
+            let is_exit = end.op == Op::BranchConditional && self.flow.merge == block;
+            if self.flow.trips == LONG_LOOP
+                && is_exit
+                && let [(other, lanes)] = arms
+                && *other != block
+            {
+                self.repair(end, lanes[0], self.get(selector.slot, lanes[0]), Scalar::BOOL, value, true);
+            }
             if self.record.visitors[block] == 0 && arms.iter().all(|arm| arm.0 != block) {
                 if position == 0 && end.op == Op::Switch {
                     value = targets.iter().map(|it| it.1.wrapping_add(1)).max().unwrap_or(0)
@@ -181,6 +191,28 @@ impl Machine<'_> {
                 self.guide.iter_mut().for_each(|guide| guide.goals[first + choice].is_met = true);
             }
             self.wish(first + choice, lanes, Scalar::BOOL, |this, lane| this.get(slot, lane), choice as u64);
+        }
+    }
+
+    /// A limit hides what its first operand was, and that operand hides the limit.
+    pub fn wish_for_other_side(&mut self, inst: &Inst, lanes: &[usize]) {
+        let Some(first) = self.guide.as_ref().map(|it| it.blocks + 3 * inst.site as usize) else { return };
+        let (scalar, lane) = (inst.result.scalar, lanes[0]);
+        let [own, low, high] =
+            [1, 2, inst.ids.len() - 1].map(|position| self.first(inst.ids[position], lane));
+        let [low, high] = [low, high].map(|it| scalar.value(it.bits));
+        let is_own =
+            |this: &Self, lane| this.get(inst.result.slot, lane).bits == this.first(inst.ids[1], lane).bits;
+        for choice in CHOICES {
+            if lanes.iter().any(|&lane| usize::from(is_own(self, lane)) == choice) {
+                self.guide.iter_mut().for_each(|guide| guide.goals[first + choice].is_met = true);
+            }
+            let step = if scalar.is_float() { 0.25 + low.abs() / 4.0 } else { 1.0 };
+            let beyond = if scalar.value(own.bits) > low { low - step } else { low + step };
+            let wanted = scalar.encode(if choice == 1 && low != high { low.midpoint(high) } else { beyond });
+            if scalar.kind != Kind::Unsigned || beyond >= 0.0 {
+                self.wish(first + choice, &[lane], scalar, |_, _| own, wanted);
+            }
         }
     }
 

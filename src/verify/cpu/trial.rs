@@ -19,11 +19,15 @@ use crate::verify::verdict::{Coverage, Outcome};
 /// A step is one instruction in one lane. Steps stand in for a clock, so the verdict is the same everywhere.
 const STEPS_PER_RUN: u64 = 1_500_000;
 const STEPS_PER_NARROW_RUN: u64 = 30_000_000;
-/// Steering ends when it has used up either of these.
+/// Steering ends when it has used up either of these, which grow with the shader.
 const STEPS_PER_SEED: u64 = 3_000_000;
-const RUNS_PER_SEED: u32 = 32;
+const STEPS_PER_INSTRUCTION: u64 = 1_000;
+const RUNS_PER_SEED: usize = 40;
+const BLOCKS_PER_RUN: usize = 8;
 /// The first starts afresh, and the others keep the choices of an earlier run that found new code.
-const INPUTS_PER_SEED: u64 = 3;
+const INPUTS_PER_SEED: u64 = 11;
+/// After three inputs, a seed goes on only while it has been this cheap.
+const FEW_STEPS: u64 = 500_000;
 /// How often the original is run again without the lanes that failed.
 const MAX_RERUNS: usize = 3;
 const JITTERED_RUNS: u64 = 6;
@@ -45,6 +49,7 @@ pub struct Trial<'a> {
     last_failure: Option<Fate>,
     is_narrow: bool,
     steps: u64,
+    runs: u32,
     outcome: &'a mut Outcome,
 }
 
@@ -67,6 +72,7 @@ impl<'a> Trial<'a> {
             last_failure: None,
             is_narrow: false,
             steps: 0,
+            runs: 0,
             outcome,
         }
     }
@@ -76,7 +82,11 @@ impl<'a> Trial<'a> {
         let comparisons = self.outcome.comparisons;
         self.try_seeds()?;
         let is_too_long = matches!(self.last_failure, Some(Fate::Failed(Failure::OutOfSteps, _)));
-        if self.outcome.comparisons == comparisons && is_too_long && self.traits.has_effects {
+        if self.outcome.comparisons == comparisons
+            && is_too_long
+            && self.traits.has_effects
+            && self.runs < self.settings.max_runs
+        {
             (self.is_narrow, self.guide) = (true, Guide::new(self.sides[0].code));
             self.try_seeds()?;
         }
@@ -102,12 +112,14 @@ impl<'a> Trial<'a> {
 
     fn try_seeds(&mut self) -> Result<()> {
         for seed in self.settings.seeds.clone() {
-            let (last_step, mut runs) = (self.steps + STEPS_PER_SEED, 0);
+            let (code, first_step, mut runs) = (self.sides[0].code, self.steps, 0);
+            let last_step = first_step + STEPS_PER_SEED + STEPS_PER_INSTRUCTION * code.insts.len() as u64;
+            let max_runs = RUNS_PER_SEED + code.blocks.len() / BLOCKS_PER_RUN;
             for turn in 0..INPUTS_PER_SEED {
                 let find = match turn {
                     0 => None,
                     1 => self.finds.iter().max_by_key(|it| it.0),
-                    _ => self.finds.get(mix(seed.into(), 0) as usize % self.finds.len().max(1)),
+                    _ => self.finds.get(mix(seed.into(), turn) as usize % self.finds.len().max(1)),
                 };
                 let choices = find.map(|it| it.1.choices.clone()).unwrap_or_default();
                 let mut next = Some(Input { seed: u64::from(seed) * INPUTS_PER_SEED + turn, choices });
@@ -117,12 +129,15 @@ impl<'a> Trial<'a> {
                         difference.seed = seed;
                         return Ok(());
                     }
-                    runs += 1;
-                    next = (runs < RUNS_PER_SEED && self.steps < last_step)
+                    (runs, self.runs) = (runs + 1, self.runs + 1);
+                    if self.runs >= self.settings.max_runs {
+                        return Ok(());
+                    }
+                    next = (runs < max_runs && self.steps < last_step)
                         .then(|| self.guide.next_input())
                         .flatten();
                 }
-                if self.steps >= last_step {
+                if self.steps >= if turn < 2 { last_step } else { first_step + FEW_STEPS } {
                     break;
                 }
             }

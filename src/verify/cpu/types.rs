@@ -41,6 +41,7 @@ pub enum Shape {
     Image {
         coordinates: u32,
         is_attachment: bool,
+        is_sampled: bool,
     },
 }
 
@@ -151,7 +152,7 @@ impl Types {
             (Op::TypeUntypedPointerKHR, &[class]) | (Op::TypeForwardPointer, &[_, class]) => {
                 pointer(class, 0)
             }
-            (Op::TypeImage, &[_, dimensions, _, layers, ..]) => {
+            (Op::TypeImage, &[_, dimensions, _, layers, _, sampled, ..]) => {
                 let dimensions = Dim::from_u32(dimensions);
                 let axes = match dimensions {
                     Some(Dim::Dim1D | Dim::DimBuffer) => 1,
@@ -160,7 +161,14 @@ impl Types {
                 };
                 let is_attachment =
                     matches!(dimensions, Some(Dim::DimSubpassData | Dim::DimTileImageDataEXT));
-                Type { shape: Shape::Image { coordinates: axes + layers, is_attachment }, ..handle }
+                Type {
+                    shape: Shape::Image {
+                        coordinates: axes + layers,
+                        is_attachment,
+                        is_sampled: sampled == 1,
+                    },
+                    ..handle
+                }
             }
             (Op::TypeSampledImage, &[image]) => self[image].clone(),
             (

@@ -98,11 +98,14 @@ fn name(code: &Code, inst: &Inst, class: Option<StorageClass>, ty: u32) -> u64 {
         block = list.element;
     }
     if has(inst.id, None, Binding) {
-        // An image and its sampler may share a binding, and so may two views of one buffer.
-        mix(
-            hash(0, inst.id, None, &[Binding]),
-            module.decoration(inst.id, None, DescriptorSet).unwrap_or(0).into(),
-        )
+        // An image and its sampler may share a binding, and so may two views of one buffer. What can never
+        // see a write is apart from what is written: translators from HLSL give both the same numbers.
+        let promises = |decoration| has(inst.id, None, decoration) || has(block, Some(0), decoration);
+        let is_constant = class == Some(StorageClass::Uniform) && has(block, None, Block)
+            || promises(Restrict) && has(inst.id, None, NonWritable)
+            || matches!(code.types[block].shape, Shape::Image { is_sampled: true, .. });
+        let set = module.decoration(inst.id, None, DescriptorSet).unwrap_or(0);
+        mix(hash(is_constant.into(), inst.id, None, &[Binding]), set.into())
     } else if has(inst.id, None, Location) || has(inst.id, None, BuiltIn) {
         hash(start, inst.id, None, &[Location, Component, Index, Patch, BuiltIn])
     } else if has(block, Some(0), Location) || has(block, Some(0), BuiltIn) {

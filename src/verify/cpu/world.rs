@@ -187,6 +187,8 @@ impl World {
         let bits = match (self.hints.get(&site), scalar.bits) {
             (_, 64) => self.number(self.hash(address & !7), scalar) >> ((address & 4) * 8),
             (Some(&Hint::AtMost(most)), _) => hash % (u64::from(most) + 1),
+            // Results outside a domain are seldom all there is to see, so some seeds keep their own floats.
+            (Some(Hint::Near(_)), _) if scalar.is_float() && self.seed % 5 >= 3 => fill(scalar),
             (Some(&Hint::Near(bits)), 32) if scalar.is_float() => {
                 scalar.nearest(scalar.real(bits.into()) * (1.0 + fraction(hash) / 4.0))
             }
@@ -199,14 +201,17 @@ impl World {
         bits as u32
     }
 
-    /// Seeds take turns through four ranges. Most numbers are small, as counts and colours are.
+    /// Seeds take turns through several ranges. Most numbers are small, as counts and colours are.
     pub fn number(&self, hash: u64, scalar: Scalar) -> u64 {
+        const FLOATS: [(f64, f64); 7] =
+            [(0.05, 1.0), (-1.0, 1.0), (0.0, 2.0), (0.4, 0.6), (-2.0, 6.0), (0.0, 0.2), (0.0, 1.0)];
         let style = (self.seed % 4) as usize;
         match scalar.kind {
             Kind::Float | Kind::Opaque => {
-                let (low, high) = [(0.05, 1.0), (-1.0, 1.0), (0.0, 2.0), (-2.0, 6.0)][style];
+                let (low, high) = FLOATS[self.seed as usize % FLOATS.len()];
                 scalar.encode(low + (high - low) * fraction(hash))
             }
+            Kind::Unsigned | Kind::Signed if self.seed % 11 == 9 => hash % 2048 & scalar.mask(),
             Kind::Pointer => Space::Device.region(hash),
             Kind::Handle => Space::Resource.region(hash) >> 32,
             Kind::Signed if style == 3 && hash >> 62 == 0 => (hash % 8).wrapping_neg() & scalar.mask(),

@@ -62,9 +62,7 @@ impl Module {
             _ => return None,
         };
         match (op, operands) {
-            (Op::CompositeExtract, &[whole, index]) => {
-                self.integer(*self.get(whole).operands.get(index as usize)?)
-            }
+            (Op::CompositeExtract, [whole, path @ ..]) => self.integer(self.constituent(*whole, path)?),
             (Op::Select, &[condition, yes, no]) => {
                 self.integer(if self.integer(condition)? == 1 { yes } else { no })
             }
@@ -78,6 +76,34 @@ impl Module {
                     Op::ShiftLeftLogical => a.checked_shl(b),
                     Op::ShiftRightLogical => a.checked_shr(b),
                     _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// The constant that the indices lead to.
+    pub fn constituent(&self, whole: u32, path: &[u32]) -> Option<u32> {
+        const INSERT: u32 = Op::CompositeInsert as u32;
+        const SHUFFLE: u32 = Op::VectorShuffle as u32;
+        let (inst, Some((&index, rest))) = (self.find(whole)?, path.split_first()) else {
+            return Some(whole);
+        };
+        match (inst.op, &inst.operands[..]) {
+            (Op::ConstantNull, _) => Some(whole),
+            (Op::ConstantComposite | Op::SpecConstantComposite, parts) => {
+                self.constituent(*parts.get(index as usize)?, rest)
+            }
+            (Op::SpecConstantOp, [INSERT, part, others, place @ ..]) => match path.strip_prefix(place) {
+                Some(rest) => self.constituent(*part, rest),
+                None => self.constituent(*others, path),
+            },
+            (Op::SpecConstantOp, [SHUFFLE, first, second, picks @ ..]) => {
+                let (pick, length) = (*picks.get(index as usize)?, self.get(self.get(*first).ty).operands[1]);
+                if pick < length {
+                    self.constituent(*first, &[pick])
+                } else {
+                    self.constituent(*second, &[pick - length])
                 }
             }
             _ => None,

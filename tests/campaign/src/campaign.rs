@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use wavewise_testkit::tools;
 
 use crate::program::Program;
-use crate::{generate, judge, lower, shrink};
+use crate::{generate, judge, lower, shrink, wide};
 
 /// spirv-val takes longer to start than to check a module, so it gets many at once.
 const BATCH: usize = 200;
@@ -16,9 +16,39 @@ const BATCH: usize = 200;
 pub struct Tally {
     pub programs: usize,
     pub outputs: usize,
+    /// Programs that had undefined behaviour, or wrote nothing that is defined, on each input.
+    pub without_verdict: usize,
     /// In how many outputs each pass applied.
     pub passes: BTreeMap<&'static str, usize>,
     pub failures: Vec<(u64, String)>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Generator {
+    /// Nested control flow, exits, calls and lanes, on 32-bit integers
+    Deep,
+    /// Every type, kind of memory and stage, under random flags
+    Wide,
+}
+
+impl Generator {
+    pub fn module(self, seed: u64) -> Vec<u32> {
+        match self {
+            Self::Deep => lower::lower(&generate::program(seed)),
+            Self::Wide => wide::module(seed),
+        }
+    }
+
+    fn check(self, seed: u64) -> Result<judge::Findings> {
+        let words = self.module(seed);
+        match self {
+            Self::Deep => {
+                let outputs = judge::check_defined(&words, seed, &judge::configurations(seed))?;
+                Ok(judge::Findings { outputs, doubt: None })
+            }
+            Self::Wide => judge::check(&words, seed, &wide::configurations(seed)),
+        }
+    }
 }
 
 fn is_rejection(error: &anyhow::Error) -> bool {
@@ -28,7 +58,7 @@ fn is_rejection(error: &anyhow::Error) -> bool {
 /// Everything that is checked of one module.
 pub fn check_fully(words: &[u32], seed: u64) -> Result<()> {
     tools::validate(words, tools::DEFAULT_ENV).context(judge::ORIGINAL_FAILS)?;
-    let outputs = judge::check(words, &judge::input(seed), &judge::configurations(seed))?;
+    let outputs = judge::check_defined(words, seed, &judge::configurations(seed))?;
     outputs.iter().try_for_each(|output| tools::validate(&output.words, tools::DEFAULT_ENV))
 }
 
@@ -36,7 +66,7 @@ pub fn check_fully(words: &[u32], seed: u64) -> Result<()> {
 pub fn shrunk(seed: u64) -> Program {
     let program = generate::program(seed);
     let runs_wrong = |program: &Program| {
-        judge::check(&lower::lower(program), &judge::input(seed), &judge::configurations(seed))
+        judge::check_defined(&lower::lower(program), seed, &judge::configurations(seed))
             .is_err_and(|it| !is_rejection(&it))
     };
     if runs_wrong(&program) {
@@ -48,18 +78,15 @@ pub fn shrunk(seed: u64) -> Program {
 }
 
 /// Stops after the first batch that has a failure.
-pub fn run(seeds: Range<u64>) -> Result<Tally> {
+pub fn run(generator: Generator, seeds: Range<u64>) -> Result<Tally> {
     let mut tally = Tally::default();
     for batch in seeds.collect::<Vec<_>>().chunks(BATCH) {
         let mut modules = Vec::new();
         for &seed in batch {
-            match judge::check(
-                &lower::lower(&generate::program(seed)),
-                &judge::input(seed),
-                &judge::configurations(seed),
-            ) {
-                Ok(outputs) => {
+            match generator.check(seed) {
+                Ok(judge::Findings { outputs, doubt }) => {
                     tally.programs += 1;
+                    tally.without_verdict += usize::from(doubt.is_some());
                     outputs
                         .iter()
                         .flat_map(|output| &output.changes)

@@ -1,22 +1,12 @@
 //! Optimizes a module in several ways, and compares each result with the original on the executor.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
-use wavewise::{Goal, Options, Pass};
+use wavewise::{Goal, Options, Output, Pass, testing};
 
-use crate::execute::{self, Input, Results, UNDEFINED};
-use crate::program::INPUT_WORDS;
-
-pub fn input(seed: u64) -> Input {
-    let mut rng = Rng::with_seed(!seed);
-    let word = |rng: &mut Rng| if rng.bool() { rng.u32(..8) } else { rng.u32(..) };
-    Input {
-        subgroup_size: 4 << rng.usize(..6),
-        words: (0..INPUT_WORDS).map(|_| word(&mut rng)).collect(),
-        push_constants: [(); 4].map(|()| word(&mut rng)),
-        helpers: rng.u128(..) & rng.u128(..) & rng.u128(..),
-    }
-}
+/// How many inputs each pair of modules gets.
+const RUNS: u32 = 3;
+const TOLERANCE: f64 = 1e-5;
 
 /// `-O`, `-Os`, `--discard-to-demote`, and a random subset of the passes.
 pub fn configurations(seed: u64) -> [Options; 4] {
@@ -31,44 +21,50 @@ pub fn configurations(seed: u64) -> [Options; 4] {
     all
 }
 
-/// Whatever the original defines, the other must match.
-pub fn refines(original: &Results, optimized: &Results) -> Result<()> {
-    let cells = |results: &Results| {
-        results
-            .buffer
-            .iter()
-            .map(|&word| Some(word))
-            .chain(results.colors.iter().copied())
-            .collect::<Vec<_>>()
-    };
-    let (original, optimized) = (cells(original), cells(optimized));
-    ensure!(original.len() == optimized.len(), "the outputs differ in size");
-    for (position, (before, after)) in original.into_iter().zip(optimized).enumerate() {
-        ensure!(
-            before == after || before == Some(UNDEFINED) && after.is_some(),
-            "result {position} was {before:x?} and is {after:x?}"
-        );
-    }
-    Ok(())
+/// What a module's configurations gave.
+#[derive(Default)]
+pub struct Findings {
+    /// The distinct ones, which are still to be validated.
+    pub outputs: Vec<Output>,
+    /// Why the executor had no verdict on one of them.
+    pub doubt: Option<String>,
 }
 
-/// Returns the distinct outputs, which are still to be validated.
-pub fn check(words: &[u32], input: &Input, configurations: &[Options]) -> Result<Vec<wavewise::Output>> {
-    let original = execute::run(words, input).context(ORIGINAL_FAILS)?;
-    let mut outputs: Vec<wavewise::Output> = Vec::new();
-    for options in configurations {
+/// Fails on a difference, and returns the reason if there is no verdict.
+pub fn compare(modules: [&[u32]; 2], options: &Options, seed: u64) -> Result<Option<String>> {
+    let (first, tolerance) = (seed as u32 % (1 << 20), if options.fast_math { 1e-3 } else { TOLERANCE });
+    let row = testing::compare(modules, options, first..first + RUNS, tolerance, RUNS);
+    match row["reason"].as_str() {
+        _ if row["verdict"] == "differs" => bail!("{}", row["difference"]),
+        Some(reason) if reason.contains("cannot run") => bail!("{reason}"),
+        reason => Ok(reason.map(String::from)),
+    }
+}
+
+/// The last configuration's output is optimized a second time too.
+pub fn check(words: &[u32], seed: u64, configurations: &[Options]) -> Result<Findings> {
+    let (mut findings, mut last) = (Findings::default(), Vec::new());
+    for (turn, options) in configurations.iter().chain(configurations.last()).enumerate() {
+        let is_second = turn == configurations.len();
         let mut attempt = || -> Result<()> {
-            let output = wavewise::optimize(words, options)?;
+            let output = wavewise::optimize(if is_second { &last } else { words }, options)?;
             ensure!(output.passed_through.is_none(), "it was copied: {:?}", output.passed_through);
-            if outputs.iter().all(|earlier| earlier.words != output.words) {
-                refines(&original, &execute::run(&output.words, input)?)?;
-                outputs.push(output);
+            last.clone_from(&output.words);
+            if findings.outputs.iter().all(|earlier| earlier.words != output.words) {
+                findings.doubt = compare([words, &output.words], options, seed)?.or(findings.doubt.take());
+                findings.outputs.push(output);
             }
             Ok(())
         };
-        attempt().with_context(|| format!("{options:?}"))?;
+        attempt().with_context(|| format!("{options:?}{}", if is_second { ", twice" } else { "" }))?;
     }
-    Ok(outputs)
+    Ok(findings)
+}
+
+/// For a program whose results are defined whatever its input.
+pub fn check_defined(words: &[u32], seed: u64, configurations: &[Options]) -> Result<Vec<Output>> {
+    let findings = check(words, seed, configurations)?;
+    findings.doubt.map_or(Ok(findings.outputs), |doubt| Err(anyhow::anyhow!(doubt).context(ORIGINAL_FAILS)))
 }
 
 /// The context of an error that is the generator's fault.

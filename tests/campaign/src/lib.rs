@@ -1,10 +1,12 @@
-//! Looks for wrong shaders: `generate` writes a random `program`, `lower` turns it into SPIR-V,
-//! `execute` runs that before and after optimizing, `judge` compares, and `shrink` makes a failure small.
+//! Looks for wrong shaders. `judge` optimizes a module and compares the results on wavewise's executor.
+//!
+//! There are two generators. For depth in control flow and lanes, `generate` writes a random `program`, `lower`
+//! turns it into SPIR-V, and `shrink` makes a failure small. For breadth in types, memory and stages there is `wide`.
 
 pub mod campaign;
-pub mod execute;
 pub mod generate;
 pub mod judge;
 pub mod lower;
 pub mod program;
 pub mod shrink;
+pub mod wide;

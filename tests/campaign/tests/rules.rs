@@ -3,24 +3,19 @@
 //! Each expression of up to two operations is built over two inputs and the edge constants. The
 //! executor evaluates it as written and as optimized, with every pair of edge values as the inputs.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use spirv::{GlslStd450Op, Op, Op::*};
 use wavewise::{Options, Pass};
+use wavewise_campaign::lower;
 use wavewise_campaign::program::{Expr, Place, Program, Sort, Step, Stmt, Term, WIDTH};
-use wavewise_campaign::{judge, lower};
 
 const INTEGERS: [u32; 8] = [0, 1, 2, 16, 31, 0x7fff_ffff, 0x8000_0000, u32::MAX];
 const FLOATS: [f32; 8] = [0.0, -0.0, 1.0, -2.5, f32::INFINITY, f32::NAN, f32::MAX, 1e-40];
 
-/// The 64 lanes give the two inputs every pair of eight values.
+/// Two locals, which `set_inputs` gives the edge values.
 fn inputs(sort: Sort) -> [Expr; 2] {
-    [(BitwiseAnd, 7), (ShiftRightLogical, 3)].map(|(op, operand)| {
-        let index = Expr::apply(
-            Sort::Uint,
-            op,
-            vec![Expr::new(Sort::Uint, Term::Lane, vec![]), Expr::constant(Sort::Uint, operand)],
-        );
-        let word = Expr::new(Sort::Uint, Term::Input, vec![index]);
+    [0, 1].map(|number| {
+        let word = Expr::new(Sort::Uint, Term::Read(Place::Local(Sort::Uint, number)), vec![]);
         match sort {
             Sort::Float => Expr::apply(sort, Bitcast, vec![word]),
             Sort::Bool => Expr::apply(sort, ULessThan, vec![word, Expr::constant(Sort::Uint, 3)]),
@@ -29,13 +24,32 @@ fn inputs(sort: Sort) -> [Expr; 2] {
     })
 }
 
+/// The 64 lanes get every pair of eight values, in a way that the optimizer cannot see through.
+fn set_inputs(edges: [u32; 8]) -> Vec<Stmt> {
+    let uint = |value| Expr::constant(Sort::Uint, value);
+    let of_lane = |op, operand| {
+        Expr::apply(Sort::Uint, op, vec![Expr::new(Sort::Uint, Term::Lane, vec![]), uint(operand)])
+    };
+    let stmt = |kind, value| Stmt { kind, args: vec![value, uint(0)], bodies: vec![] };
+    let assignments =
+        (0..).zip([of_lane(BitwiseAnd, 7), of_lane(ShiftRightLogical, 3)]).map(|(number, index)| {
+            let chosen = (0..).zip(edges).fold(uint(0), |others, (position, edge)| {
+                let is_own = Expr::apply(Sort::Bool, IEqual, vec![index.clone(), uint(position)]);
+                Expr::apply(Sort::Uint, Select, vec![is_own, uint(edge), others])
+            });
+            let hidden = Expr::apply(Sort::Uint, BitwiseXor, vec![chosen, of_lane(ShiftRightLogical, 16)]);
+            stmt(Step::Assign(Place::Local(Sort::Uint, number)), hidden)
+        });
+    // With a barrier, the executor runs the whole workgroup.
+    assignments.chain([stmt(Step::Exchange(Place::Private), uint(0))]).collect()
+}
+
 fn check(expressions: Vec<Expr>, edges: [u32; 8], pass: Pass) -> Result<()> {
     check_with(&Options::default(), expressions, edges, pass)
 }
 
 fn check_with(options: &Options, expressions: Vec<Expr>, edges: [u32; 8], pass: Pass) -> Result<()> {
-    let (mut input, mut rewrites) = (judge::input(0), 0);
-    input.words[..8].copy_from_slice(&edges);
+    let mut rewrites = 0;
     for group in expressions.chunks(WIDTH as usize) {
         let store = |(index, expr): (u32, &Expr)| {
             let word = match expr.sort {
@@ -55,12 +69,14 @@ fn check_with(options: &Options, expressions: Vec<Expr>, edges: [u32; 8], pass: 
         };
         let program = Program {
             workgroup_size: 64,
-            functions: vec![(0..).zip(group).map(store).collect()],
+            functions: vec![set_inputs(edges).into_iter().chain((0..).zip(group).map(store)).collect()],
             ..Program::default()
         };
-        let outputs = judge::check(&lower::lower(&program), &input, std::slice::from_ref(options))
-            .with_context(|| format!("{group:#?}"))?;
-        rewrites += outputs[0].changes.iter().filter(|change| change.0 == pass).count();
+        let words = lower::lower(&program);
+        let output = wavewise::optimize(&words, options)?;
+        let row = wavewise::testing::compare([&words, &output.words], options, 0..1, 0.0, 1);
+        ensure!(row["verdict"] == "same" && row["undefined_elements"] == 0, "{row} for {group:#?}");
+        rewrites += output.changes.iter().filter(|change| change.0 == pass).count();
     }
     assert!(rewrites > 0, "{pass} never applied");
     Ok(())
@@ -175,7 +191,7 @@ fn float_rules() -> Result<()> {
 /// The values are powers of two, so that regrouping is exact, and the sign of a zero is not compared.
 #[test]
 fn fast_math_rules() -> Result<()> {
-    use GlslStd450Op::{FAbs, FMix, Pow};
+    use GlslStd450Op::{FAbs, FMax, FMin, FMix, Pow};
     let constants = |values: &[f32]| values.iter().map(|it| it.to_bits()).collect::<Vec<_>>();
     let extended = |op, args| Expr::new(Sort::Float, Term::Extended(op), args);
     let mut all = nestings(Sort::Float, &[], &[FAdd, FSub, FMul], &constants(&[0.0, 1.0, -2.0, 4.0]));
@@ -185,6 +201,8 @@ fn fast_math_rules() -> Result<()> {
         all.push(extended(Pow, vec![extended(FAbs, vec![x.clone()]), constant.clone()]));
         all.push(extended(FMix, vec![x.clone(), y.clone(), constant]));
     }
+    let [zero, one] = [0.0f32, 1.0].map(|it| Expr::constant(Sort::Float, it.to_bits()));
+    all.push(extended(FMin, vec![extended(FMax, vec![x, zero]), one]));
     let mut options = Options::default();
     options.fast_math = true;
     let edges = [0.125f32, -0.5, 1.0, -1.0, 2.0, 4.0, -8.0, 64.0].map(f32::to_bits);

@@ -3,13 +3,24 @@
 use anyhow::{Context, Result};
 use spirv::Op;
 use wavewise::Pass;
+use wavewise_campaign::campaign::{self, Generator};
 use wavewise_campaign::program::{Exit, Expr, Place, Program, Sort, Step, Stmt, Term};
-use wavewise_campaign::{campaign, execute, generate, judge, lower, shrink};
+use wavewise_campaign::{generate, judge, lower, shrink};
 use wavewise_testkit::{source, tools};
 
 #[test]
+fn wide_programs_survive_random_flags() -> Result<()> {
+    let tally = campaign::run(Generator::Wide, 0..600)?;
+    assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
+    assert!(
+        tally.without_verdict * 10 < tally.programs && tally.passes.contains_key(Pass::SimplifyFloat.name())
+    );
+    Ok(())
+}
+
+#[test]
 fn a_thousand_programs_survive_every_pass() -> Result<()> {
-    let tally = campaign::run(0..1000)?;
+    let tally = campaign::run(Generator::Deep, 0..1000)?;
     assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
     // Floats have their own tests, and compacting is not counted.
     let is_idle = |pass: &&Pass| {
@@ -20,8 +31,9 @@ fn a_thousand_programs_survive_every_pass() -> Result<()> {
 }
 
 #[test]
-fn the_generator_writes_valid_modules() -> Result<()> {
-    let modules: Vec<_> = (0..300).map(|seed| lower::lower(&generate::program(seed))).collect();
+fn the_generators_write_valid_modules() -> Result<()> {
+    let modules: Vec<_> =
+        (0..300).flat_map(|seed| [Generator::Deep, Generator::Wide].map(|it| it.module(seed))).collect();
     tools::validate_all(modules.iter().map(|words| &words[..]))
 }
 
@@ -43,7 +55,7 @@ fn a_terminate_above_a_derivative_is_undefined_behaviour() {
     let shade =
         Stmt { kind: Step::Assign(Place::Color), args: vec![derivative, lane.clone()], bodies: vec![] };
     let is_first = Expr::apply(Sort::Bool, Op::IEqual, vec![lane, Expr::constant(Sort::Uint, 0)]);
-    let run = |exit, position| {
+    let build = |exit, position| {
         let mut body = vec![shade.clone()];
         body.insert(
             position,
@@ -53,13 +65,12 @@ fn a_terminate_above_a_derivative_is_undefined_behaviour() {
                 bodies: vec![vec![]],
             },
         );
-        execute::run(
-            &lower::lower(&Program { is_fragment: true, functions: vec![body], ..Program::default() }),
-            &judge::input(0),
-        )
+        lower::lower(&Program { is_fragment: true, functions: vec![body], ..Program::default() })
     };
-    assert_eq!(run(Exit::Terminate, 1).unwrap().colors, run(Exit::Demote, 0).unwrap().colors);
-    assert!(run(Exit::Terminate, 0).unwrap_err().to_string().contains("without its whole quad"));
+    let compare =
+        |exit| judge::compare([&build(Exit::Terminate, 1), &build(exit, 0)], &Default::default(), 0);
+    assert_eq!(compare(Exit::Demote).unwrap(), None);
+    assert!(compare(Exit::Terminate).unwrap_err().to_string().contains("undefined"));
 }
 
 #[test]

@@ -1,0 +1,158 @@
+//! Stores, calls and control flow.
+
+use spirv::{ExecutionModel, Op};
+
+use super::Writer;
+use super::builder::Numeric;
+
+const MAX_DEPTH: u32 = 2;
+
+impl Writer {
+    pub fn statement(&mut self, depth: u32) {
+        if self.source_file != 0 && self.chance(50) {
+            self.builder.effect(Op::Line, &[self.source_file, self.rng.u32(1..100), 0]);
+        }
+        let numeric = self.numeric();
+        match self.rng.u32(..if depth < MAX_DEPTH { 30 } else { 22 }) {
+            0..=6 => {
+                let (value, (pointer, operands)) = (self.value(numeric, 2), self.place(numeric));
+                self.builder.effect(Op::Store, &[vec![pointer, value], operands].concat());
+            }
+            7 => {
+                let mut pointers = [self.locals(numeric).plain, self.private(numeric)];
+                self.rng.shuffle(&mut pointers);
+                self.builder.effect(Op::CopyMemory, &pointers);
+            }
+            8 => self.atomic(),
+            9 if self.chance(40) => self.write_texel(),
+            10..=11 if !self.helpers.is_empty() => {
+                let helper = self.helpers[self.rng.usize(..self.helpers.len())];
+                let operands = [helper.id, self.value(helper.numeric, 1), self.locals(helper.numeric).plain];
+                let result = self.op(Op::FunctionCall, helper.numeric, &operands);
+                self.scope.values.push((helper.numeric, result));
+                self.publish(helper.numeric, result);
+            }
+            12..=13 => self.stage_effect(),
+            22..=25 => self.selection(numeric, depth),
+            26..=27 => self.switch(depth),
+            28..=29 => self.counted_loop(numeric, depth),
+            _ => {
+                let value = self.value(numeric, 3);
+                self.publish(numeric, value);
+            }
+        }
+    }
+
+    /// A few statements, whose values end with them.
+    fn body(&mut self, depth: u32, last: impl FnOnce(&mut Self)) {
+        let known = self.scope.values.len();
+        (0..self.rng.u32(..3)).for_each(|_| self.statement(depth + 1));
+        last(self);
+        self.scope.values.truncate(known);
+    }
+
+    pub fn leave(&mut self) {
+        match self.scope.result {
+            Some(numeric) => {
+                let value = self.value(numeric, 2);
+                self.builder.effect(Op::ReturnValue, &[value]);
+            }
+            None => self.end_stage(),
+        }
+    }
+
+    /// The first arm may leave. Otherwise the two meet in a phi.
+    fn selection(&mut self, numeric: Numeric, depth: u32) {
+        let (condition, [yes, no, merge]) =
+            (self.value(Numeric::BOOL, 2), [(); 3].map(|()| self.builder.id()));
+        let control = self.pick(&[0, 0, 1, 2]);
+        self.builder.effect(Op::SelectionMerge, &[merge, control]);
+        self.builder.effect(Op::BranchConditional, &[condition, yes, no]);
+        let mut incoming = Vec::new();
+        for (label, leaves) in [(yes, self.chance(25)), (no, false)] {
+            self.start(label);
+            self.body(depth, |this| match (leaves, this.scope.exits) {
+                (true, Some(exits)) if this.chance(70) => {
+                    let target = this.pick(&exits);
+                    this.builder.effect(Op::Branch, &[target])
+                }
+                (true, _) if this.scope.stage == Some(ExecutionModel::Fragment) => {
+                    this.builder.effect(Op::TerminateInvocation, &[])
+                }
+                (true, _) => this.leave(),
+                (false, _) => {
+                    incoming.extend([this.value(numeric, 1), this.scope.block]);
+                    this.builder.effect(Op::Branch, &[merge]);
+                }
+            });
+        }
+        self.start(merge);
+        let phi = self.op(Op::Phi, numeric, &incoming);
+        self.scope.values.push((numeric, phi));
+        self.publish(numeric, phi);
+    }
+
+    /// On an integer of any width, with a subgroup operation before it and in its cases.
+    fn switch(&mut self, depth: u32) {
+        let scalar = Numeric { bits: self.pick(&[8, 16, 32, 32, 64]), ..Numeric::UINT };
+        let operands = [self.value(scalar, 1), self.splat(scalar, 3)];
+        let (selector, labels) =
+            (self.op(Op::BitwiseAnd, scalar, &operands), [(); 3].map(|()| self.builder.id()));
+        let has_lanes = self.chance(40);
+        let across = |this: &mut Self| {
+            if has_lanes {
+                let (scope, lane) = (this.builder.uint(spirv::Scope::Subgroup as u32), this.lane());
+                let sum = this.op(Op::GroupNonUniformIAdd, Numeric::UINT, &[scope, 0, lane]);
+                this.publish(Numeric::UINT, sum);
+            }
+        };
+        across(self);
+        let mut operands = vec![selector, self.pick(&labels[1..])];
+        for (value, label) in [(0, labels[0]), (self.rng.u32(1..3), labels[0]), (3, labels[1])] {
+            operands.extend([&[value, 0][..scalar.bits.div_ceil(32) as usize], &[label]].concat());
+        }
+        self.builder.effect(Op::SelectionMerge, &[labels[2], 0]);
+        self.builder.effect(Op::Switch, &operands);
+        for (label, next) in [(labels[0], self.pick(&labels[1..])), (labels[1], labels[2])] {
+            self.start(label);
+            self.body(depth, |this| (across(this), this.builder.effect(Op::Branch, &[next])).1);
+        }
+        self.start(labels[2]);
+    }
+
+    /// The counter has any integer type, and may start below zero or wrap around.
+    fn counted_loop(&mut self, carried: Numeric, depth: u32) {
+        let scalar = Numeric { bits: self.pick(&[8, 16, 32, 32, 64]), ..Numeric::UINT };
+        let (first, step) = (self.pick(&[0, 0, 1, 126, u64::MAX - 1]), self.pick(&[1, 1, 2, u64::MAX]));
+        let last = first.wrapping_add(step.wrapping_mul(self.rng.u64(..4)));
+        let [first, step, mut last] = [first, step, last].map(|it| self.splat(scalar, it));
+        let mut test = self.pick(&[Op::INotEqual, Op::INotEqual, Op::SLessThan, Op::ULessThan]);
+        if self.chance(30) {
+            let operands = [self.value(scalar, 0), self.splat(scalar, 3)];
+            (last, test) = (self.op(Op::BitwiseAnd, scalar, &operands), Op::ULessThan);
+        }
+        let [header, body, continuing, merge, next, next_value] = [(); 6].map(|()| self.builder.id());
+        let (initial, before) = (self.value(carried, 0), self.scope.block);
+        self.builder.effect(Op::Branch, &[header]);
+        self.start(header);
+        let counter = self.op(Op::Phi, scalar, &[first, before, next, continuing]);
+        let value = self.op(Op::Phi, carried, &[initial, before, next_value, continuing]);
+        self.scope.values.extend([(scalar, counter), (carried, value)]);
+        let (goes_on, control) = (self.op(test, Numeric::BOOL, &[counter, last]), self.pick(&[0, 1, 1, 2]));
+        self.builder.effect(Op::LoopMerge, &[merge, continuing, control]);
+        self.builder.effect(Op::BranchConditional, &[goes_on, body, merge]);
+        self.start(body);
+        let outer = self.scope.exits.replace([merge, continuing]);
+        self.body(depth, |this| this.builder.effect(Op::Branch, &[continuing]));
+        self.scope.exits = outer;
+        self.start(continuing);
+        let (known, types) = (self.scope.values.len(), [scalar, carried].map(|it| self.builder.ty(it)));
+        let changed = self.value(carried, 2);
+        self.scope.values.truncate(known);
+        self.builder.effect(Op::CopyObject, &[types[1], next_value, changed]);
+        self.builder.effect(Op::IAdd, &[types[0], next, counter, step]);
+        self.builder.effect(Op::Branch, &[header]);
+        self.start(merge);
+        self.publish(carried, value);
+    }
+}
