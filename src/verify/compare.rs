@@ -70,20 +70,28 @@ impl Observation {
         }
     }
 
-    /// The share of the cells that hold neither what they began with nor the preset of an output.
-    pub fn share_written(&self) -> f64 {
-        if self.bytes == self.initial {
-            return 0.0;
-        }
-        let cells = self.cells();
-        let is_written = |cell: &&Cell| {
+    /// The cells that hold neither what they began with nor the preset of an output.
+    pub fn written(&self) -> Vec<Cell> {
+        let is_written = |cell: &Cell| {
             let (bits, preset) = (
                 cell.read(&self.bytes),
                 if cell.scalar.is_integer() { UNWRITTEN_INTEGER } else { UNWRITTEN_FLOAT },
             );
             bits != cell.read(&self.initial) && !(self.is_target() && bits == cell.scalar.encode(preset))
         };
-        cells.iter().filter(is_written).count() as f64 / cells.len() as f64
+        if self.bytes == self.initial {
+            Vec::new()
+        } else {
+            self.cells().into_iter().filter(is_written).collect()
+        }
+    }
+
+    pub fn share_written(&self) -> f64 {
+        self.written().len() as f64 / self.cells().len().max(1) as f64
+    }
+
+    pub fn is_nan(&self, cell: Cell) -> bool {
+        cell.scalar.decode(cell.read(&self.bytes)).as_float().is_nan()
     }
 
     /// The positions of the cells in which the two differ by more than the tolerance.

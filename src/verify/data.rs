@@ -26,11 +26,17 @@ const RANGES: [Ranges; 4] = [
 pub struct Generator {
     pub rng: Rng,
     ranges: Ranges,
+    /// The device address for each such role.
+    pub addresses: Vec<(Role, u64)>,
 }
 
 impl Generator {
     pub fn new(seed: u32) -> Self {
-        Self { rng: Rng::with_seed(seed.into()), ranges: RANGES[seed as usize % RANGES.len()] }
+        Self {
+            rng: Rng::with_seed(seed.into()),
+            ranges: RANGES[seed as usize % RANGES.len()],
+            addresses: Vec::new(),
+        }
     }
 
     pub fn float(&mut self) -> f64 {
@@ -55,6 +61,9 @@ impl Generator {
             Role::Diagonal => scalar.encode(0.7 + 0.6 * self.rng.f64()),
             Role::OffDiagonal => scalar.encode(0.4 * self.rng.f64() - 0.2),
             Role::Flags(flags) => self.bits(scalar, Role::Plain) ^ u64::from(self.rng.u32(..) & flags),
+            Role::Address { .. } => {
+                self.addresses.iter().find(|it| it.0 == role).or(self.addresses.first()).map_or(0, |it| it.1)
+            }
             Role::FloatBits => self.bits(Scalar::F32, Role::Plain),
             Role::PackedFloats => {
                 let [low, high] =

@@ -26,6 +26,8 @@ mod gpu;
 #[cfg(feature = "verify")]
 mod pictures;
 #[cfg(feature = "verify")]
+mod second_opinion;
+#[cfg(feature = "verify")]
 mod shader;
 #[cfg(feature = "verify")]
 mod trial;

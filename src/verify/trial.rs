@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use spirv::ExecutionModel;
@@ -13,11 +14,16 @@ use super::module::{Entry, Module};
 use super::pictures::Album;
 use super::shader::{Filling, Resources, Shader, Specialization, Varying};
 use super::verdict::{Difference, Outcome, Spread, Timing};
+use super::worker::Step;
 use super::{Settings, entries};
 
 /// A race need not show in every run, so a difference must survive this many more.
 const CONFIRMATIONS: usize = 4;
 const TIMED_RUNS: usize = 15;
+/// With this share of NaN or of elements that are left out, the rest is often a constant alpha.
+const MOST: f64 = 0.6;
+const NOTHING: &str = "the original wrote nothing";
+const LEFT_OUT: &str = "most of what the original wrote has no defined value, and differs";
 const SIDES: [&str; 2] = ["the original", "the optimized shader"];
 
 /// `progress` hears of each step that may hang.
@@ -25,7 +31,7 @@ pub fn compare(
     gpu: &Gpu,
     words: [&[u32]; 2],
     settings: &Settings,
-    progress: &dyn Fn(&str),
+    progress: &dyn Fn(Step),
 ) -> Result<Outcome> {
     let mut modules = [Module::parse(words[0])?, Module::parse(words[1])?];
     modules[0].set_defaults(&settings.constants);
@@ -41,11 +47,12 @@ fn compare_entry(
     gpu: &Gpu,
     modules: &[Module; 2],
     [entry, twin]: [&Entry; 2],
-    (settings, progress): (&Settings, &dyn Fn(&str)),
+    (settings, progress): (&Settings, &dyn Fn(Step)),
     pictures: Option<(&mut Album, usize)>,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    let shaders = [Shader::new(&modules[0], entry)?, Shader::new(&modules[1], twin)?];
+    let shaders =
+        [Shader::new(&modules[0], entry, gpu.uses_naga())?, Shader::new(&modules[1], twin, gpu.uses_naga())?];
     let is_missing =
         |varying: &&Varying, list: &[Varying]| list.iter().all(|other| other.slot() != varying.slot());
     let lost = shaders[0].outputs.iter().find(|it| is_missing(it, &shaders[1].outputs));
@@ -56,7 +63,7 @@ fn compare_entry(
         outcome.difference = Some(entries::lost_or_gained(entry, settings, &varying.name, lost.is_some()));
         return Ok(());
     }
-    shaders.iter().try_for_each(|shader| gpu.require(shader.capabilities()))?;
+    shaders.iter().try_for_each(|shader| gpu.require(shader))?;
     let resources = Resources::new(shaders.each_ref())?;
     let scene = gpu.scene(&shaders[0], &resources)?;
     Trial {
@@ -67,6 +74,7 @@ fn compare_entry(
         settings,
         progress,
         pipelines: Vec::new(),
+        original_time: Duration::ZERO,
         pictures,
         outcome,
     }
@@ -79,9 +87,11 @@ struct Trial<'a> {
     shaders: &'a [Shader; 2],
     scene: Scene<'a>,
     settings: &'a Settings,
-    progress: &'a dyn Fn(&str),
+    progress: &'a dyn Fn(Step),
     /// By the words that they were made from.
     pipelines: Vec<(Vec<u32>, Rc<Pipeline>)>,
+    /// Of its last run.
+    original_time: Duration,
     /// With the entry point's number.
     pictures: Option<(&'a mut Album, usize)>,
     outcome: &'a mut Outcome,
@@ -94,9 +104,9 @@ struct Input {
 }
 
 enum Finding {
-    Same {
-        has_written: bool,
-    },
+    Same,
+    /// Why the run is no evidence, though nothing differs.
+    Void(&'static str),
     Differs,
     /// The original disagrees with itself there.
     Unstable(String),
@@ -104,7 +114,7 @@ enum Finding {
 
 impl Trial<'_> {
     fn run(mut self) -> Result<()> {
-        let (mut has_written, mut instability) = (false, None);
+        let (mut has_evidence, mut void, mut instability) = (false, NOTHING, None);
         for seed in self.settings.seeds.clone() {
             // Every fourth seed keeps the defaults.
             let specialization = match seed % 4 {
@@ -125,7 +135,10 @@ impl Trial<'_> {
                 finding = self.try_input(&input)?;
             }
             match finding {
-                Finding::Same { has_written: wrote } => has_written |= wrote,
+                Finding::Same => has_evidence = true,
+                Finding::Void(NOTHING) => {}
+                Finding::Void(LEFT_OUT) => bail!(LEFT_OUT),
+                Finding::Void(reason) => void = reason,
                 Finding::Differs => return Ok(()),
                 Finding::Unstable(place) => _ = instability.get_or_insert(place),
             }
@@ -136,7 +149,7 @@ impl Trial<'_> {
         if let Some(place) = instability {
             bail!("the original disagrees with itself in {place}");
         }
-        ensure!(has_written, "the original wrote nothing");
+        ensure!(has_evidence, void);
         Ok(())
     }
 
@@ -146,12 +159,11 @@ impl Trial<'_> {
         specialization: &Specialization,
         filling: Filling,
     ) -> Result<Rc<Pipeline>> {
-        let words =
-            self.shaders[side].adapted(self.scene.resources, specialization, filling, self.gpu.uses_naga());
+        let words = self.shaders[side].adapted(self.scene.resources, specialization, filling);
         if let Some((_, pipeline)) = self.pipelines.iter().find(|(known, _)| *known == words) {
             return Ok(pipeline.clone());
         }
-        (self.progress)(&format!("compiling {}", SIDES[side]));
+        (self.progress)(Step::named(format!("compiling {}", SIDES[side])));
         let pipeline = Rc::new(self.gpu.pipeline(&self.scene, &words).context(SIDES[side])?);
         self.pipelines.push((words, pipeline.clone()));
         Ok(pipeline)
@@ -159,8 +171,22 @@ impl Trial<'_> {
 
     fn observe(&mut self, side: usize, input: &Input, filling: Filling) -> Result<Vec<Observation>> {
         let pipeline = self.pipeline(side, &input.specialization, filling)?;
-        (self.progress)(&format!("running {} with seed {}", SIDES[side], input.seed));
-        self.gpu.run(&self.scene, &pipeline, input.seed, input.workload)
+        let name = format!("running {} with seed {}", SIDES[side], input.seed);
+        let hang = (side == 1).then(|| Difference {
+            entry_point: self.entry.name.clone(),
+            seed: input.seed,
+            resource: "the shader".into(),
+            element: "its end".into(),
+            original: "runs to its end".into(),
+            optimized: "does not end".into(),
+            count: 1,
+            source: None,
+        });
+        (self.progress)(Step { name, hang: hang.map(|it| (self.original_time, Box::new(it))) });
+        let start = Instant::now();
+        let observations = self.gpu.run(&self.scene, &pipeline, input.seed, input.workload);
+        self.original_time = if side == 0 { start.elapsed() } else { self.original_time };
+        observations
     }
 
     /// For each observation, the cells that differ.
@@ -180,15 +206,28 @@ impl Trial<'_> {
         if let Some(place) = self.find_instability(input, &original)? {
             return Ok(Finding::Unstable(place));
         }
-        let optimized = self.observe(1, input, Filling::ZERO)?;
-        let mut differing = self.differences(&original, &optimized);
-        if differing.iter().any(|cells| !cells.is_empty()) {
-            for _ in 0..CONFIRMATIONS {
-                if let Some(place) = self.find_instability(input, &original)? {
-                    return Ok(Finding::Unstable(place));
+        let (mut optimized, mut left_out) = (self.observe(1, input, Filling::ZERO)?, 0);
+        let mut differing = Vec::new();
+        for filling in [Filling::ZERO, Filling::NOT_ZERO] {
+            if filling != Filling::ZERO {
+                let adapted =
+                    |filling| self.shaders[1].adapted(self.scene.resources, &input.specialization, filling);
+                if count(&differing) > 0 || adapted(filling) == adapted(Filling::ZERO) {
+                    break;
                 }
+                optimized = self.observe(1, input, filling)?;
             }
-            self.leave_out_undefined(input, &original, &mut differing)?;
+            differing = self.differences(&original, &optimized);
+            if count(&differing) > 0 {
+                for _ in 0..CONFIRMATIONS {
+                    if let Some(place) = self.find_instability(input, &original)? {
+                        return Ok(Finding::Unstable(place));
+                    }
+                }
+                // What only the second filling changes is undefined on both sides, and hides nothing.
+                let undefined = self.leave_out_undefined(input, filling, &original, &mut differing)?;
+                left_out = if filling == Filling::ZERO { undefined } else { left_out };
+            }
         }
         self.outcome.comparisons += 1;
         let first = differing.iter().position(|cells| !cells.is_empty());
@@ -196,11 +235,14 @@ impl Trial<'_> {
             && (first.is_some() || input.seed == self.settings.seeds.start)
         {
             for (number, ((a, b), cells)) in original.iter().zip(&optimized).zip(&differing).enumerate() {
-                album.save([*entry, number], &self.entry.name, [a, b], cells)?;
+                match album.save([*entry, number], &self.entry.name, [a, b], cells) {
+                    Err(error) if first.is_some() => self.outcome.warning = Some(format!("{error:#}")),
+                    saved => saved?,
+                }
             }
         }
         let Some(position) = first else {
-            return Ok(Finding::Same { has_written: self.has_written(&original) });
+            return Ok(self.weigh(&original, left_out));
         };
         let (before, cells) = (&original[position], &differing[position]);
         let cell = before.cells()[cells[0]];
@@ -217,13 +259,14 @@ impl Trial<'_> {
         Ok(Finding::Differs)
     }
 
+    /// Returns how many elements were left out because the original gives them no defined value.
     fn leave_out_undefined(
         &mut self,
         input: &Input,
+        filling: Filling,
         original: &[Observation],
         differing: &mut [Vec<usize>],
-    ) -> Result<()> {
-        let count = |differing: &[Vec<usize>]| differing.iter().map(Vec::len).sum::<usize>();
+    ) -> Result<usize> {
         let retain = |differing: &mut [Vec<usize>], listed: Vec<Vec<usize>>, is_kept: bool| {
             for (cells, listed) in differing.iter_mut().zip(listed) {
                 let listed: HashSet<usize> = listed.into_iter().collect();
@@ -232,8 +275,9 @@ impl Trial<'_> {
         };
         let before = count(differing);
         let as_written =
-            [self.observe(0, input, Filling::AS_WRITTEN)?, self.observe(1, input, Filling::AS_WRITTEN)?];
+            [self.observe(0, input, filling.as_written())?, self.observe(1, input, filling.as_written())?];
         retain(differing, self.differences(&as_written[0], &as_written[1]), true);
+        let regrouped = before - count(differing);
         for filling in Filling::OTHERS {
             if count(differing) > 0 {
                 let refilled = self.observe(0, input, filling)?;
@@ -241,7 +285,23 @@ impl Trial<'_> {
             }
         }
         self.outcome.undefined_elements += before - count(differing);
-        Ok(())
+        Ok(before - regrouped - count(differing))
+    }
+
+    fn weigh(&self, observations: &[Observation], left_out: usize) -> Finding {
+        let has_depth = self.entry.stage == ExecutionModel::Fragment;
+        let own = observations[..observations.len() - usize::from(has_depth)].iter();
+        let are_nan: Vec<bool> =
+            own.flat_map(|it| it.written().into_iter().map(|cell| it.is_nan(cell))).collect();
+        let is_most = |count: usize| count > 0 && count as f64 >= MOST * are_nan.len() as f64;
+        match self.has_written(observations) {
+            false => Finding::Void(NOTHING),
+            true if is_most(left_out) => Finding::Void(LEFT_OUT),
+            true if is_most(are_nan.iter().filter(|&&it| it).count()) => {
+                Finding::Void("the original wrote little but NaN")
+            }
+            true => Finding::Same,
+        }
     }
 
     /// Depth is written for every pixel that stays, so it counts only where it is the shader's work.
@@ -264,7 +324,7 @@ impl Trial<'_> {
         let mut times = [Vec::new(), Vec::new()];
         for run in 0..=TIMED_RUNS {
             for side in 0..2 {
-                (self.progress)(&format!("timing {}", SIDES[side]));
+                (self.progress)(Step::named(format!("timing {}", SIDES[side])));
                 let time = self.gpu.time(&self.scene, &pipelines[side], self.settings.seeds.start)?;
                 times[side].extend((run > 0).then_some(time));
             }
@@ -273,4 +333,8 @@ impl Trial<'_> {
         self.outcome.timings.push(Timing { entry_point: self.entry.name.clone(), original, optimized });
         Ok(())
     }
+}
+
+fn count(differing: &[Vec<usize>]) -> usize {
+    differing.iter().map(Vec::len).sum()
 }

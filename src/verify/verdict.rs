@@ -32,6 +32,11 @@ pub struct Outcome {
     pub coverage: Option<Coverage>,
     pub difference: Option<Difference>,
     pub timings: Vec<Timing>,
+    /// What failed beside the comparison.
+    pub warning: Option<String>,
+    /// From the executor: a way in which a device could differ though both shaders are right.
+    #[serde(skip)]
+    pub liberty: Option<&'static str>,
 }
 
 impl Outcome {
@@ -130,6 +135,7 @@ impl fmt::Display for Spread {
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Escaped(self.summary()).fmt(f)?;
+        self.warning.iter().try_for_each(|warning| write!(f, "\n  warning: {}", Escaped(warning)))?;
         for Timing { entry_point, original, optimized } in &self.timings {
             let (entry_point, ratio) = (Escaped(entry_point), original.median_us / optimized.median_us);
             write!(

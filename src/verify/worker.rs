@@ -12,8 +12,8 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::gpu::{self, Backend, DeviceChoice, Gpu};
-use super::verdict::{Outcome, Verdict};
-use super::{Settings, cpu, trial};
+use super::verdict::{Difference, Outcome, Verdict};
+use super::{Settings, cpu, second_opinion, trial};
 use crate::escape::Escaped;
 
 /// The only argument of the child.
@@ -23,6 +23,7 @@ const MARK: &str = "wavewise-worker:";
 const FIRST_STEP: &str = "preparing";
 /// A short time-out is for shaders, not for loading a driver.
 const MIN_START_UP: Duration = Duration::from_secs(30);
+const HANG_FACTOR: u32 = 10;
 
 #[derive(Serialize, Deserialize)]
 enum Request {
@@ -30,9 +31,23 @@ enum Request {
     Compare(DeviceChoice, [Vec<u32>; 2], Settings),
 }
 
+/// What the child is about to do.
+#[derive(Serialize, Deserialize)]
+pub struct Step {
+    pub name: String,
+    /// How long the original took for the same, and the difference to report if this does not end.
+    pub hang: Option<(Duration, Box<Difference>)>,
+}
+
+impl Step {
+    pub fn named(name: String) -> Self {
+        Self { name, hang: None }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 enum Reply {
-    Step(String),
+    Step(Step),
     Adapters(Vec<String>),
     Outcome(Box<Outcome>),
 }
@@ -53,7 +68,7 @@ pub fn serve() -> ! {
         send(match request {
             Request::List(choice) => Reply::Adapters(gpu::list_adapters(&choice)),
             Request::Compare(choice, [original, optimized], settings) => {
-                let progress = |step: &str| send(Reply::Step(step.into()));
+                let progress = |step| send(Reply::Step(step));
                 let outcome = match device.get_or_insert_with(|| Gpu::open(&choice)) {
                     Ok(gpu) => {
                         let outcome = trial::compare(gpu, [&original, &optimized], &settings, &progress);
@@ -151,13 +166,20 @@ impl Worker {
     }
 
     pub fn compare(&mut self, modules: [Vec<u32>; 2], settings: Settings) -> Outcome {
+        let on_executor = || cpu::compare([&modules[0], &modules[1]], &settings);
         if self.is_executor() {
-            return cpu::compare([&modules[0], &modules[1]], &settings);
+            return on_executor();
         }
-        match self.ask(&Request::Compare(self.choice.clone(), modules, settings)) {
-            Ok(Reply::Outcome(outcome)) => *outcome,
-            Ok(_) => Outcome::without_answer(Verdict::Inconclusive, "the device process gave no verdict"),
-            Err(reason) => Outcome::without_answer(Verdict::Inconclusive, reason),
+        let outcome =
+            match self.ask(&Request::Compare(self.choice.clone(), modules.clone(), settings.clone())) {
+                Ok(Reply::Outcome(outcome)) => *outcome,
+                Ok(_) => Outcome::without_answer(Verdict::Inconclusive, "the device process gave no verdict"),
+                Err(reason) => Outcome::without_answer(Verdict::Inconclusive, reason),
+            };
+        if outcome.verdict == Verdict::Same {
+            outcome
+        } else {
+            second_opinion::weigh(outcome, &on_executor())
         }
     }
 
@@ -180,7 +202,7 @@ impl Worker {
         input
             .write_all((serde_json::to_string(request)? + "\n").as_bytes())
             .context("the device process has ended")?;
-        let (mut step, mut limit) = (FIRST_STEP.to_owned(), self.timeout.max(MIN_START_UP));
+        let (mut step, mut limit) = (Step::named(FIRST_STEP.into()), self.timeout.max(MIN_START_UP));
         loop {
             match process.replies.recv_timeout(limit) {
                 Ok(Reply::Step(next)) => (step, limit) = (next, self.timeout),
@@ -188,10 +210,21 @@ impl Worker {
                     self.process = Some(process);
                     return Ok(reply);
                 }
-                Err(RecvTimeoutError::Timeout) => {
-                    bail!("timed out after {} s while {step}", limit.as_secs_f64())
+                Err(RecvTimeoutError::Timeout) => match step.hang {
+                    // An original that needs much of the time says only that the machine is slow.
+                    Some((original_time, difference)) if original_time * HANG_FACTOR < limit => {
+                        let outcome = Outcome {
+                            verdict: Verdict::Differs,
+                            difference: Some(*difference),
+                            ..Outcome::default()
+                        };
+                        return Ok(Reply::Outcome(Box::new(outcome)));
+                    }
+                    _ => bail!("timed out after {} s while {}", limit.as_secs_f64(), step.name),
+                },
+                Err(RecvTimeoutError::Disconnected) => {
+                    bail!(Crash { step: step.name, status: process.child.wait()? })
                 }
-                Err(RecvTimeoutError::Disconnected) => bail!(Crash { step, status: process.child.wait()? }),
             }
         }
     }
@@ -217,7 +250,7 @@ mod tests {
         assert_eq!(ask_script("exit 1", &answer).unwrap(), ["one"]);
         let twice = ask_script("exit 1", "exit 2").unwrap_err().to_string();
         assert_eq!(twice, "the device process crashed while preparing (exit status: 2)");
-        let in_a_shader = format!(r#"echo '{MARK}{{"Step":"running"}}'; exit 1"#);
+        let in_a_shader = format!(r#"echo '{MARK}{{"Step":{{"name":"running"}}}}'; exit 1"#);
         let late = ask_script(&in_a_shader, &answer).unwrap_err().to_string();
         assert_eq!(late, "the device process crashed while running (exit status: 1)");
     }

@@ -308,17 +308,21 @@ impl Machine<'_> {
         }
     }
 
-    /// The tangles as they are now, if lanes that enter a construct here are sure to meet at its end.
-    fn tangles_to_restore(&self, lanes: &[usize]) -> Option<Vec<u64>> {
+    /// The tangles and the number of lanes, if those that enter a construct here may be sure to meet at its end.
+    /// Without maximal reconvergence, that also takes all of them to come there.
+    fn tangles_to_restore(&self, lanes: &[usize]) -> Option<(Vec<u64>, usize)> {
         let is_uniform = || {
             lanes.len() == self.record.fates.iter().filter(|&&it| it == Fate::Running).count()
                 && lanes.iter().all(|&lane| self.flow.tangles[lane] == self.flow.tangles[lanes[0]])
         };
-        (self.manner.stays_apart && (self.flow.is_maximal || is_uniform())).then(|| self.flow.tangles.clone())
+        (self.manner.stays_apart && (self.flow.is_maximal || is_uniform()))
+            .then(|| (self.flow.tangles.clone(), lanes.len()))
     }
 
-    fn rejoin(&mut self, mut lanes: Lanes, tangles: &Option<Vec<u64>>) -> Lanes {
-        if let Some(tangles) = tangles {
+    fn rejoin(&mut self, mut lanes: Lanes, tangles: &Option<(Vec<u64>, usize)>) -> Lanes {
+        if let Some((tangles, entered)) = tangles
+            && (self.flow.is_maximal || lanes.len() == *entered)
+        {
             lanes.iter().for_each(|&lane| self.flow.tangles[lane] = tangles[lane]);
         }
         lanes.sort_unstable();

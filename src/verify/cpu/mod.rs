@@ -70,6 +70,11 @@ fn compare_entries(words: [&[u32]; 2], settings: &Settings) -> Result<Outcome> {
     }))
 }
 
+/// An integer or logical operation on 32 bits.
+pub fn evaluate(op: spirv::Op, a: u32, b: u32) -> Option<u32> {
+    Some(arithmetic::integer(op, Scalar::U32, a.into(), b.into())?.ok()? as u32)
+}
+
 /// See [`super::testing::written_words`].
 pub fn written_words(words: &[u32], subgroup_size: usize) -> Result<Vec<(u32, Option<u32>)>> {
     let module = Module::parse_declarations(words)?;

@@ -1,11 +1,11 @@
 //! Which invocations a run has.
 
 use rustc_hash::FxHashSet;
-use spirv::{ExecutionMode, ExecutionModel, Op, StorageClass};
+use spirv::{Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
 use super::code::{Code, Inst, Set};
 use super::lanes::is_subgroup_operation;
-use super::number::mix;
+use super::number::{Kind, Scalar, mix};
 use super::variables::Home;
 use super::world::Space;
 
@@ -21,6 +21,7 @@ const MAX_WORKGROUP: u64 = 4096;
 pub struct Traits {
     pub has_subgroup_operations: bool,
     pub has_atomics: bool,
+    pub has_low_precision: bool,
     /// Its lanes hand values to each other through memory.
     pub shares_memory: bool,
     /// Anything outside the shader could notice that it ran.
@@ -36,6 +37,9 @@ impl Traits {
             {
                 traits.has_subgroup_operations |= is_subgroup_operation(inst);
                 traits.has_atomics |= inst.syntax.name.starts_with("Atomic");
+                let Scalar { kind, bits, .. } = inst.result.scalar;
+                traits.has_low_precision |= kind == Kind::Float && bits < 32
+                    || code.module.decoration(inst.id, None, Decoration::RelaxedPrecision).is_some();
                 traits.has_effects |= is_effect(code, inst);
                 traits.shares_memory |= inst.op == Op::ControlBarrier;
             }

@@ -94,6 +94,13 @@ impl<'a> Trial<'a> {
         let earlier = self.outcome.coverage.unwrap_or_default();
         self.outcome.coverage = Some(Coverage::new(earlier.blocks_run + ran, earlier.blocks + blocks));
         self.outcome.undefined_elements += self.left_out;
+        let liberties = [
+            (self.last_failure.is_some(), "input for which the original has undefined behaviour"),
+            (self.traits.has_low_precision, "16-bit or relaxed precision"),
+            (self.traits.has_atomics, "the order of atomics"),
+            (self.traits.has_subgroup_operations, "the size of subgroups"),
+        ];
+        self.outcome.liberty = self.outcome.liberty.or(liberties.iter().find(|it| it.0).map(|it| it.1));
         let Evidence { constants, results, nans } = self.evidence;
         if self.outcome.difference.is_some() || !self.traits.has_effects {
             return Ok(());

@@ -1,22 +1,24 @@
 //! The wgpu boundary: opens a device, and runs one shader on it.
 #![allow(unsafe_code)]
 
+mod arena;
 mod bindings;
 mod draw;
+mod known_answer;
 mod readback;
 mod run;
 mod vulkan;
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use spirv::Capability;
 use wgpu::Features;
 
 pub use run::{Pipeline, Scene, Workload};
 
-use super::shader::ENTRY_NAME;
+use super::shader::{ENTRY_NAME, Shader};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Backend {
@@ -40,7 +42,8 @@ pub struct Gpu {
     queue: wgpu::Queue,
     pub description: String,
     /// What the driver accepts, if it gets SPIR-V directly. Otherwise naga decides.
-    capabilities: Option<Vec<Capability>>,
+    support: Option<vulkan::Support>,
+    arena: Option<arena::Arena>,
 }
 
 /// Vulkan first, since only it runs the SPIR-V itself, and real GPUs before software.
@@ -121,28 +124,60 @@ impl Gpu {
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let ((device, queue), capabilities) =
+        let ((device, queue), support) =
             if adapter.get_info().backend == wgpu::Backend::Vulkan && !choice.via_naga {
-                let (pair, capabilities) = vulkan::open(&adapter, &descriptor)?;
-                (pair, Some(capabilities))
+                let (pair, support) = vulkan::open(&adapter, &descriptor)?;
+                (pair, Some(support))
             } else {
                 (pollster::block_on(adapter.request_device(&descriptor))?, None)
             };
-        let route = if capabilities.is_some() { "" } else { " through naga" };
-        Ok(Self { device, queue, description: describe(&adapter) + route, capabilities })
+        let has_addresses = support
+            .as_ref()
+            .is_some_and(|it| it.capabilities.contains(&Capability::PhysicalStorageBufferAddresses));
+        let arena = has_addresses.then(|| arena::Arena::new(&device)).transpose()?;
+        let description = describe(&adapter) + if support.is_some() { "" } else { " through naga" };
+        let gpu = Self { device, queue, description, support, arena };
+        gpu.compute_known_answer()
+            .with_context(|| format!("{} does not compute a known answer", gpu.description))?;
+        Ok(gpu)
     }
 
     pub fn uses_naga(&self) -> bool {
-        self.capabilities.is_none()
+        self.support.is_none()
     }
 
-    pub fn require(&self, mut needed: impl Iterator<Item = Capability>) -> Result<()> {
-        match self.capabilities.as_ref().and_then(|known| needed.find(|it| !known.contains(it))) {
-            Some(missing) => {
-                bail!("the capability {missing:?} is not available through wgpu on this adapter")
-            }
-            None => Ok(()),
+    /// A driver need not refuse what it lacks, and may then compute anything.
+    pub fn require(&self, shader: &Shader) -> Result<()> {
+        let Some(support) = &self.support else { return Ok(()) };
+        if let Some(missing) = shader.capabilities().find(|it| !support.capabilities.contains(it)) {
+            bail!("the capability {missing:?} is not available through wgpu on this adapter");
         }
+        if let Some(missing) =
+            shader.extensions().find(|it| support.missing_extensions.contains(&it.as_str()))
+        {
+            bail!("the extension {missing} is not available through wgpu on this adapter");
+        }
+        ensure!(
+            shader.version() <= support.newest_version,
+            "the adapter does not take SPIR-V 1.{}",
+            shader.version() >> 8 & 0xff
+        );
+        let (limits, size) = (self.device.limits(), shader.workgroup_size());
+        let most = [
+            limits.max_compute_workgroup_size_x,
+            limits.max_compute_workgroup_size_y,
+            limits.max_compute_workgroup_size_z,
+        ];
+        let invocations = size.iter().fold(1u32, |all, &it| all.saturating_mul(it));
+        let fits = size.iter().zip(most).all(|it| *it.0 <= it.1)
+            && invocations <= limits.max_compute_invocations_per_workgroup;
+        ensure!(fits, "a workgroup of {size:?} is beyond the adapter's limits");
+        let (bytes, most) = (shader.workgroup_bytes(), limits.max_compute_workgroup_storage_size);
+        ensure!(
+            bytes <= most.into(),
+            "the workgroup needs {bytes} bytes of memory, and the adapter has {most}"
+        );
+        Ok(())
     }
 
     /// Turns wgpu's complaints about `work` into an error.
@@ -153,11 +188,10 @@ impl Gpu {
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         match errors.last() {
-            Some(error) => bail!(
-                "wgpu refuses it: {}",
-                error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
-            ),
-            None => result,
+            Some(error) if result.is_ok() || !error.to_string().contains("get_compilation_info") => {
+                bail!("wgpu refuses it: {}", on_one_line(&error.to_string()))
+            }
+            _ => result,
         }
     }
 
@@ -179,9 +213,16 @@ impl Gpu {
                 .validate(&module)
                 .map_err(|error| anyhow::Error::new(error.into_inner()).context("naga refuses it"))?;
             let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
-            return Ok(self
-                .device
-                .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
+            let module =
+                self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            // wgpu's own error only points to these messages.
+            let messages = pollster::block_on(module.get_compilation_info()).messages;
+            return match messages.iter().find(|it| it.message_type == wgpu::CompilationMessageType::Error) {
+                Some(error) => {
+                    Err(anyhow!("naga refuses it on this adapter: {}", on_one_line(&error.message)))
+                }
+                None => Ok(module),
+            };
         }
         let entry = wgpu::PassthroughShaderEntryPoint {
             name: ENTRY_NAME.into(),
@@ -195,4 +236,8 @@ impl Gpu {
         // SAFETY: nothing checks the module. One that breaks the driver takes only this child process with it.
         Ok(unsafe { self.device.create_shader_module_passthrough(descriptor) })
     }
+}
+
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

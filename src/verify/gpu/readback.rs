@@ -8,6 +8,7 @@ use crate::verify::compare::{Layout, Observation};
 
 pub enum Source {
     Buffer(wgpu::Buffer),
+    Part(wgpu::Buffer, std::ops::Range<u64>),
     Texture(wgpu::Texture),
 }
 
@@ -35,6 +36,7 @@ impl Gpu {
     pub(super) fn read(&self, source: &Source) -> Result<Vec<u8>> {
         let (row, rows) = match source {
             Source::Buffer(buffer) => (buffer.size() as u32, 1),
+            Source::Part(_, range) => ((range.end - range.start) as u32, 1),
             Source::Texture(texture) => (
                 texture.width() * texture.format().block_copy_size(None).unwrap_or(4),
                 texture.height() * texture.depth_or_array_layers(),
@@ -51,6 +53,9 @@ impl Gpu {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         match source {
             Source::Buffer(buffer) => encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, buffer.size()),
+            Source::Part(buffer, range) => {
+                encoder.copy_buffer_to_buffer(buffer, range.start, &staging, 0, u64::from(row))
+            }
             Source::Texture(texture) => {
                 let layout = wgpu::TexelCopyBufferLayout {
                     offset: 0,

@@ -200,9 +200,13 @@ impl Gpu {
     ) -> Vec<Watched> {
         let (mut data, mut watched) = (Generator::new(seed), Vec::new());
         let scale = if timestamps.is_some() { TIMING_SCALE } else { 1 };
+        let arena = self.arena.as_ref().map_or(0, |arena| arena.address);
+        data.addresses =
+            scene.resources.pointees.iter().map(|it| (it.role, arena + it.start as u64)).collect();
         let push_constants = scene.resources.push_constants.as_ref().map(|block| data.block(block));
         let groups = self.bind_groups(scene, &mut data, &mut watched);
         let mut encoder = self.device.create_command_encoder(&Default::default());
+        self.fill_arena(scene.resources, &mut data, &mut encoder, &mut watched);
         match pipeline {
             Pipeline::Compute(pipeline) => {
                 let timestamp_writes = timestamps.map(|query_set| wgpu::ComputePassTimestampWrites {

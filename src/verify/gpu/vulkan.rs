@@ -14,11 +14,42 @@ const ALWAYS: &[Capability] = &[
     SampledBuffer, ImageBuffer, InputAttachment,
 ];
 
-pub fn open(adapter: &wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Result<(Pair, Vec<Capability>)> {
+/// What the driver accepts.
+pub struct Support {
+    pub capabilities: Vec<Capability>,
+    /// The extensions that no capability announces, and that this device has not been opened with.
+    pub missing_extensions: Vec<&'static str>,
+    pub newest_version: u32,
+}
+
+/// The harness never enables these.
+#[rustfmt::skip]
+const NEVER: [&str; 7] = [
+    "SPV_KHR_subgroup_uniform_control_flow", "SPV_AMD_gcn_shader", "SPV_AMD_shader_ballot", "SPV_AMD_shader_trinary_minmax",
+    "SPV_AMD_shader_explicit_vertex_parameter", "SPV_AMD_shader_early_and_late_fragment_tests", "SPV_KHR_relaxed_extended_instruction",
+];
+
+fn missing_extensions(all: &AllFeatures) -> Vec<&'static str> {
+    let optional = [
+        ("SPV_KHR_maximal_reconvergence", all.reconvergence.shader_maximal_reconvergence),
+        ("SPV_KHR_terminate_invocation", all.v13.shader_terminate_invocation),
+    ];
+    optional.into_iter().filter(|it| it.1 == 0).map(|it| it.0).chain(NEVER).collect()
+}
+
+pub fn open(adapter: &wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Result<(Pair, Support)> {
     // SAFETY: the handles are only read, and the guard outlives their use.
     let hal = unsafe { adapter.as_hal::<Vulkan>() }.context("the adapter is not a Vulkan one")?;
-    if hal.physical_device_capabilities().properties().api_version < vk::API_VERSION_1_3 {
-        return Ok((pollster::block_on(adapter.request_device(descriptor))?, ALWAYS.to_vec()));
+    let api_version = hal.physical_device_capabilities().properties().api_version;
+    let newest_version =
+        [0x1_0000, 0x1_0300, 0x1_0500, 0x1_0600][vk::api_version_minor(api_version).min(3) as usize];
+    if api_version < vk::API_VERSION_1_3 {
+        let support = Support {
+            capabilities: ALWAYS.to_vec(),
+            missing_extensions: missing_extensions(&AllFeatures::default()),
+            newest_version,
+        };
+        return Ok((pollster::block_on(adapter.request_device(descriptor))?, support));
     }
     let (instance, physical) = (hal.shared_instance().raw_instance(), hal.raw_physical_device());
     let mut extensions = hal.required_device_extensions(descriptor.required_features);
@@ -64,7 +95,8 @@ pub fn open(adapter: &wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Res
             hal.device_from_raw(raw, None, &extensions, features, limits, &descriptor.memory_hints, 0, 0)?;
         (adapter.create_device_from_hal(opened, descriptor)?, core)
     };
-    Ok((pair, capabilities(&core, &all, subgroups.supported_operations, &floats)))
+    let capabilities = capabilities(&core, &all, subgroups.supported_operations, &floats);
+    Ok((pair, Support { capabilities, missing_extensions: missing_extensions(&all), newest_version }))
 }
 
 #[derive(Default)]
@@ -81,7 +113,6 @@ struct AllFeatures<'a> {
     rotate: vk::PhysicalDeviceShaderSubgroupRotateFeaturesKHR<'a>,
 }
 
-/// Device addresses are left out: the harness has none to give.
 #[rustfmt::skip]
 fn capabilities(
     core: &vk::PhysicalDeviceFeatures,
@@ -120,6 +151,7 @@ fn capabilities(
         (v11.storage_input_output16, &[StorageInputOutput16]),
         (v11.variable_pointers_storage_buffer, &[VariablePointersStorageBuffer]),
         (v11.variable_pointers, &[VariablePointers]),
+        (v12.buffer_device_address, &[PhysicalStorageBufferAddresses]),
         (v12.shader_float16, &[Float16]),
         (v12.shader_int8, &[Int8]),
         (v12.storage_buffer8_bit_access, &[StorageBuffer8BitAccess]),

@@ -53,7 +53,7 @@ impl Module {
 
     /// The value of an integer or boolean constant, or its default.
     pub fn integer(&self, id: u32) -> Option<u32> {
-        let inst = self.get(id);
+        let inst = self.find(id)?;
         let (op, operands) = match (inst.op, &inst.operands[..]) {
             (Op::Constant | Op::SpecConstant, &[low, ..]) => return Some(low),
             (Op::ConstantTrue | Op::SpecConstantTrue, _) => return Some(1),
@@ -66,17 +66,10 @@ impl Module {
             (Op::Select, &[condition, yes, no]) => {
                 self.integer(if self.integer(condition)? == 1 { yes } else { no })
             }
-            (_, &[a, b]) => {
-                let (a, b) = (self.integer(a)?, self.integer(b)?);
-                match op {
-                    Op::IAdd => Some(a.wrapping_add(b)),
-                    Op::ISub => Some(a.wrapping_sub(b)),
-                    Op::IMul => Some(a.wrapping_mul(b)),
-                    Op::UDiv | Op::SDiv => a.checked_div(b),
-                    Op::ShiftLeftLogical => a.checked_shl(b),
-                    Op::ShiftRightLogical => a.checked_shr(b),
-                    _ => None,
-                }
+            (_, &[a, ref others @ ..]) if others.len() < 2 => {
+                let b = others.first().map_or(Some(0), |&b| self.integer(b))?;
+                let bits = crate::verify::cpu::evaluate(op, self.integer(a)?, b)?;
+                Some(if self.get(inst.ty).op == Op::TypeBool { bits & 1 } else { bits })
             }
             _ => None,
         }

@@ -44,10 +44,11 @@ pub fn specialize(module: &mut Module, values: &Specialization) {
     for position in 0..module.globals.len() {
         let number = module.decoration(module.globals[position].id, None, Decoration::SpecId);
         let Some(&value) = number.and_then(|number| values.get(&number)) else { continue };
-        let inst = &mut module.globals[position];
+        let mut inst = module.globals[position].clone();
         match inst.op {
             Op::SpecConstant => inst.operands[0] = value,
             _ => inst.op = if value == 0 { Op::SpecConstantFalse } else { Op::SpecConstantTrue },
         }
+        module.redefine(inst);
     }
 }

@@ -13,6 +13,7 @@ const MAX_BLOCK_BYTES: usize = 16 << 20;
 /// A runtime array gets this many elements, or fewer if they are large.
 const RUNTIME_ELEMENTS: usize = 4096;
 const RUNTIME_BYTES: usize = 256 << 10;
+const COPIES: usize = 4;
 
 /// What kind of value suits a field.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +24,11 @@ pub enum Role {
     Flags(u32),
     FloatBits,
     PackedFloats,
+    /// The addresses of one block take turns through a few copies of what they lead to.
+    Address {
+        pointee: u32,
+        copy: usize,
+    },
 }
 
 /// One step of a field's name, linked to the steps before it.
@@ -62,7 +68,7 @@ pub struct Block {
 
 impl Block {
     pub fn new(module: &Module, usage: &Usage, ty: u32) -> Result<Self> {
-        let mut walker = Walker { module, usage, fields: Vec::new() };
+        let mut walker = Walker { module, usage, fields: Vec::new(), addresses: 0 };
         walker.walk(ty, Place { offset: 0, member: (0, 0), path: None, index: None })?;
         let end = walker
             .fields
@@ -127,6 +133,7 @@ struct Walker<'a> {
     module: &'a Module,
     usage: &'a Usage,
     fields: Vec<Field>,
+    addresses: usize,
 }
 
 impl Walker<'_> {
@@ -156,6 +163,15 @@ impl Walker<'_> {
                         },
                     )
                 });
+            }
+            (Op::TypePointer, &[_, pointee]) => {
+                self.addresses += 1;
+                self.push(
+                    Scalar { bits: 64, ..Scalar::U32 },
+                    Role::Address { pointee, copy: self.addresses % COPIES },
+                    place,
+                );
+                return Ok(());
             }
             (Op::TypeMatrix, &[column, count]) => return self.matrix(column, count as usize, &place),
             (Op::TypeArray, &[element, length]) => {

@@ -4,6 +4,8 @@ mod constants;
 mod cubes;
 mod interface;
 mod layout;
+mod lower;
+mod pointees;
 mod resources;
 mod samplers;
 mod undefined;
@@ -12,11 +14,12 @@ mod vertex_stage;
 mod wrapper;
 
 use anyhow::{Result, bail};
-use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
 pub use constants::Specialization;
 pub use interface::Varying;
 pub use layout::{Block, Field, Role};
+pub use pointees::{ARENA_BYTES, Pointee};
 pub use resources::{Group, Kind, Resources, SamplerKind};
 pub use undefined::Filling;
 pub use vertex_stage::VERTEX_COUNT;
@@ -30,12 +33,13 @@ pub struct Shader {
     module: Module,
     entry: Entry,
     usage: Usage,
+    via_naga: bool,
     pub inputs: Vec<Varying>,
     pub outputs: Vec<Varying>,
 }
 
 impl Shader {
-    pub fn new(module: &Module, entry: &Entry) -> Result<Self> {
+    pub fn new(module: &Module, entry: &Entry, via_naga: bool) -> Result<Self> {
         if !matches!(
             entry.stage,
             ExecutionModel::Vertex | ExecutionModel::Fragment | ExecutionModel::GLCompute
@@ -46,12 +50,16 @@ impl Shader {
         module.keep_only(entry);
         let [inputs, outputs] =
             [StorageClass::Input, StorageClass::Output].map(|class| interface::find(&module, entry, class));
+        let mut outputs = outputs?;
+        // Every `gl_PerVertex` declares a point size, which DX12 lacks.
+        outputs.retain(|it| !via_naga || it.built_in != Some(BuiltIn::PointSize));
         Ok(Self {
+            via_naga,
             usage: Usage::new(&module),
             module,
             entry: entry.clone(),
             inputs: inputs?,
-            outputs: outputs?,
+            outputs,
         })
     }
 
@@ -61,6 +69,38 @@ impl Shader {
 
     pub fn capabilities(&self) -> impl Iterator<Item = Capability> {
         self.module.capabilities()
+    }
+
+    pub fn extensions(&self) -> impl Iterator<Item = String> {
+        self.module
+            .preamble
+            .iter()
+            .filter(|inst| inst.op == Op::Extension)
+            .map(|inst| crate::binary::string(&inst.operands))
+    }
+
+    pub fn version(&self) -> u32 {
+        self.module.header.version
+    }
+
+    /// The least room that the workgroup's variables need.
+    pub fn workgroup_bytes(&self) -> u64 {
+        fn bytes(module: &Module, ty: u32) -> u64 {
+            match module.members(ty).as_deref() {
+                Some(members) if module.get(ty).op == Op::TypeStruct => {
+                    members.iter().map(|&it| bytes(module, it)).sum()
+                }
+                Some(all @ [first, ..]) => all.len() as u64 * bytes(module, *first),
+                _ => module.scalar(ty).map_or(4, |it| u64::from(it.bits) / 8),
+            }
+        }
+        let is_used =
+            |id| self.module.class(id) == Some(StorageClass::Workgroup) && self.usage.is_mentioned(id);
+        self.module
+            .variables()
+            .filter(|it| is_used(it.id))
+            .map(|it| bytes(&self.module, self.module.pointee(it.id)))
+            .sum()
     }
 
     pub fn writes_depth(&self) -> bool {
@@ -86,7 +126,6 @@ impl Shader {
         resources: &Resources,
         specialization: &Specialization,
         filling: Filling,
-        via_naga: bool,
     ) -> Vec<u32> {
         let mut module = self.module.clone();
         constants::specialize(&mut module, specialization);
@@ -101,10 +140,12 @@ impl Shader {
         places.into_iter().for_each(|(variable, (group, binding))| module.bind(variable, group, binding));
         resources::mark_read_only(&mut module);
         resources::wrap_indices(&mut module);
-        undefined::fill(&mut module, filling, !via_naga);
+        undefined::fill(&mut module, filling, !self.via_naga);
+        let is_demoted =
+            self.via_naga.then(|| (lower::freeze(&mut module), lower::lower(&mut module)).1).flatten();
         samplers::split(&mut module);
         cubes::flatten(&mut module);
-        wrapper::wrap(&mut module, &self.entry, &self.outputs);
+        wrapper::wrap(&mut module, &self.entry, &self.outputs, is_demoted);
         module.assemble()
     }
 }

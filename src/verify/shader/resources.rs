@@ -7,7 +7,7 @@ use spirv::{Decoration, Dim, ImageFormat, Op, StorageClass};
 use wgpu::{StorageTextureAccess, TextureFormat, TextureViewDimension};
 
 use super::usage::Hint;
-use super::{Block, Module, Shader};
+use super::{Block, Module, Pointee, Shader, pointees};
 use crate::verify::cells::Number;
 
 /// The length of a descriptor array that declares none.
@@ -61,16 +61,24 @@ impl Resource {
 pub struct Resources {
     pub bound: Vec<Resource>,
     pub push_constants: Option<Block>,
+    pub pointees: Vec<Pointee>,
 }
 
 impl Resources {
     pub fn new(shaders: [&Shader; 2]) -> Result<Self> {
         let mut resources = Self::default();
-        for shader in shaders {
+        for (side, shader) in shaders.into_iter().enumerate() {
             for variable in
                 shader.module.variables().filter(|variable| shader.usage.is_mentioned(variable.id))
             {
                 resources.add(shader, variable.id)?;
+            }
+            if side == 0 {
+                let buffers = resources.bound.iter().filter_map(|resource| match &resource.kind {
+                    Kind::Uniform(block) | Kind::Storage { block, .. } => Some(block),
+                    _ => None,
+                });
+                resources.pointees = pointees::find(shader, buffers.chain(&resources.push_constants))?;
             }
         }
         Ok(resources)

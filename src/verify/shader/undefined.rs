@@ -27,13 +27,18 @@ pub struct Filling {
 
 impl Filling {
     pub const ZERO: Self = Self { float: 0.0, integer: 0.0, rounding: 0, forbids_regrouping: false };
-    pub const AS_WRITTEN: Self = Self { forbids_regrouping: true, ..Self::ZERO };
+    /// A lost initialization shows only if the variable then holds something other than zero.
+    pub const NOT_ZERO: Self = Self { float: 0.375, integer: 1.0, ..Self::ZERO };
     pub const OTHERS: [Self; 4] = [
         Self { float: 0.75, integer: 1.0, rounding: 1, ..Self::ZERO },
         Self { float: -3.5, integer: 2.0, rounding: 2, ..Self::ZERO },
         Self { float: 20.0, integer: 1.0, rounding: 3, ..Self::ZERO },
         Self { float: 0.01, integer: 7.0, rounding: 4, ..Self::ZERO },
     ];
+
+    pub fn as_written(self) -> Self {
+        Self { forbids_regrouping: true, ..self }
+    }
 }
 
 /// naga clears workgroup memory by itself, and takes no initializer for it.

@@ -35,7 +35,8 @@ pub fn end_entry(module: &mut Module) {
     module.emit_plain(Op::FunctionEnd, &[]);
 }
 
-pub fn wrap(module: &mut Module, entry: &Entry, outputs: &[Varying]) {
+/// `is_demoted` is a variable that says whether to discard the fragment in the end.
+pub fn wrap(module: &mut Module, entry: &Entry, outputs: &[Varying], is_demoted: Option<u32>) {
     begin_entry(module, entry.stage);
     for output in outputs {
         let preset = match output.built_in {
@@ -52,6 +53,14 @@ pub fn wrap(module: &mut Module, entry: &Entry, outputs: &[Varying]) {
     module.emit(Op::FunctionCall, void, &[entry.function]);
     if entry.stage == ExecutionModel::Vertex {
         capture(module, entry, outputs);
+    }
+    if let Some(variable) = is_demoted {
+        let (boolean, [discard, merge]) = (module.pointee(variable), [(); 2].map(|()| module.fresh_id()));
+        let condition = module.emit(Op::Load, boolean, &[variable]);
+        module.emit_plain(Op::SelectionMerge, &[merge, 0]);
+        module.emit_plain(Op::BranchConditional, &[condition, discard, merge]);
+        let label = |id| Inst { id, ..Inst::plain(Op::Label, &[]) };
+        module.code.extend([label(discard), Inst::plain(Op::Kill, &[]), label(merge)]);
     }
     end_entry(module);
 }
