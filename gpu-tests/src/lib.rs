@@ -53,6 +53,9 @@ impl Bench {
     pub fn command(&self, arguments: &str) -> Result<Command> {
         let mut command = Command::new(&self.program);
         command.args(arguments.split_whitespace()).current_dir(self.folder.path());
+        if arguments.contains("--backend cpu") {
+            return Ok(command);
+        }
         let tools = source::root().join(".tools");
         command.env("VK_ADD_LAYER_PATH", tools.join("share/vulkan/explicit_layer.d"));
         if let Some(adapter) = std::env::var_os("WAVEWISE_TEST_ADAPTER") {

@@ -75,7 +75,7 @@ impl Outcome {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Difference {
     pub entry_point: String,
     pub seed: u32,

@@ -245,6 +245,25 @@ mod tests {
     }
 
     #[test]
+    fn a_hang_is_a_difference_only_if_the_original_was_quick() {
+        let verdict = |original_time: Duration| {
+            let difference = Difference::default();
+            let step = Reply::Step(Step {
+                name: "running".into(),
+                hang: Some((original_time, Box::new(difference))),
+            });
+            let script =
+                format!("read request; echo '{MARK}{}'; read nothing", serde_json::to_string(&step).unwrap());
+            let mut worker = Worker::new(DeviceChoice::default(), Duration::from_millis(50));
+            worker.command = Command::new("sh");
+            worker.command.args(["-c", &script]);
+            worker.compare(Default::default(), Settings::new(&Default::default(), 0..1, 0.0)).verdict
+        };
+        assert!(verdict(Duration::from_millis(1)) == Verdict::Differs);
+        assert!(verdict(Duration::from_millis(30)) == Verdict::Inconclusive);
+    }
+
+    #[test]
     fn only_a_crash_before_any_shader_is_tried_again_and_only_once() {
         let answer = format!(r#"echo '{MARK}{{"Adapters":["one"]}}'"#);
         assert_eq!(ask_script("exit 1", &answer).unwrap(), ["one"]);

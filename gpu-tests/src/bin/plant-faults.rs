@@ -2,38 +2,58 @@
 //!
 //! Plants one fault of each kind in the optimized form of each module, where no dead code is left.
 
-use anyhow::Result;
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
 use clap::Parser;
 use wavewise_gpu_tests::faults::{self, Fault};
 use wavewise_gpu_tests::{Bench, ModuleArgs};
 use wavewise_testkit::tools;
 
+#[derive(Parser)]
+struct Args {
+    /// Use `--backend cpu`
+    #[arg(long)]
+    executor: bool,
+    #[command(flatten)]
+    modules: ModuleArgs,
+}
+
 fn main() -> Result<()> {
-    let args = ModuleArgs::parse();
-    let (mut all_caught, mut all_judged) = (0, 0);
-    for fault in Fault::ALL {
-        let (bench, mut planted) = (Bench::new(args.program.canonicalize()?)?, 0);
-        for (number, path) in (0..).zip(&args.modules) {
-            let optimized = wavewise::optimize(&tools::read_words(path)?, &Default::default())?.words;
+    let Args { executor, modules: args } = Args::parse();
+    let bench = Bench::new(args.program.canonicalize()?)?;
+    for (number, path) in (0..).zip(&args.modules) {
+        let optimized = wavewise::optimize(&tools::read_words(path)?, &Default::default())?.words;
+        let stage = rspirv::dr::load_words(&optimized)
+            .ok()
+            .and_then(|it| Some(it.entry_points.first()?.operands[0].unwrap_execution_model()));
+        for (fault, stage) in Fault::ALL.into_iter().filter_map(|fault| Some((fault, stage?))) {
             let mut rng = fastrand::Rng::with_seed(number);
-            let attempts =
+            let mut attempts =
                 std::iter::repeat_with(|| faults::plant(&optimized, fault, &mut rng)).take(4).flatten();
-            if let Some(faulty) =
-                attempts.into_iter().find(|faulty| tools::validate(faulty, tools::DEFAULT_ENV).is_ok())
+            if let Some(faulty) = attempts.find(|faulty| tools::validate(faulty, tools::DEFAULT_ENV).is_ok())
             {
-                bench.add_pair(&number.to_string(), &optimized, &faulty)?;
-                planted += 1;
+                bench.add_pair(&format!("{number}+{fault:?}+{stage:?}+"), &optimized, &faulty)?;
             }
         }
-        let rows = if planted > 0 { bench.verify("before after --timeout 10")?.1 } else { Vec::new() };
-        let [caught, missed] =
-            ["differs", "same"].map(|verdict| rows.iter().filter(|row| row["verdict"] == verdict).count());
-        println!("{fault:?}: {caught} caught, {missed} missed, {} inconclusive", planted - caught - missed);
-        (all_caught, all_judged) = (all_caught + caught, all_judged + caught + missed);
     }
-    println!(
-        "{all_caught} of {all_judged} conclusive verdicts caught the fault ({:.1}%)",
-        100.0 * all_caught as f64 / all_judged as f64
-    );
+    // By kind of fault and by stage: how many were caught, missed and inconclusive.
+    let mut counts = BTreeMap::<String, [usize; 3]>::new();
+    for row in
+        bench.verify(if executor { "before after --backend cpu" } else { "before after --timeout 10" })?.1
+    {
+        let name: Vec<&str> = row["original"].as_str().context("a row has no name")?.split('+').collect();
+        let column = ["differs", "same"].iter().position(|&it| row["verdict"] == it).unwrap_or(2);
+        for group in [format!("fault {}", name[1]), format!("stage {}", name[2]), "total".into()] {
+            counts.entry(group).or_default()[column] += 1;
+        }
+    }
+    for (group, [caught, missed, inconclusive]) in counts {
+        let share = 100.0 * caught as f64 / (caught + missed) as f64;
+        println!(
+            "{group}: {caught} of {} caught ({share:.1}%), and {inconclusive} inconclusive",
+            caught + missed
+        );
+    }
     Ok(())
 }

@@ -37,3 +37,13 @@ fn the_executor_computes_what_the_device_does() -> Result<()> {
     }
     Ok(())
 }
+
+/// `tests/executor.rs` puts the same pairs to the executor.
+#[test]
+fn the_device_computes_the_executor_s_known_answers() -> Result<()> {
+    let bench = bench();
+    for (number, (_, [own, known])) in wavewise_testkit::identities::modules("")?.iter().enumerate() {
+        bench.add_pair(&format!("{number:02}"), own, known)?;
+    }
+    bench.expect_same("before after --seeds 1 --one-workgroup")
+}

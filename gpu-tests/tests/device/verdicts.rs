@@ -33,6 +33,77 @@ fn no_answer_is_never_a_pass() {
 }
 
 #[test]
+fn an_inconclusive_run_says_what_the_executor_finds() {
+    let texels =
+        "layout(binding = 0, r32f) uniform imageBuffer b; void main() { imageStore(b, 0, vec4(1)); }";
+    expect_inconclusive(&compile("comp", texels), "", "--backend cpu has an answer: the same");
+    expect_inconclusive(&compute("f[i] = sqrt(f[i] - 6000.0);"), "", "little but NaN");
+}
+
+#[test]
+fn what_the_adapter_lacks_is_not_run() {
+    let buffer = "layout(binding = 0) buffer B { uint u; };";
+    expect_inconclusive(
+        &compile(
+            "comp",
+            &format!("layout(local_size_x = 1024, local_size_y = 64) in; {buffer} void main() {{ u = 1; }}"),
+        ),
+        "",
+        "limits",
+    );
+    expect_inconclusive(
+        &compile("comp", &format!("shared uint s[100000]; {buffer} void main() {{ s[u] = 1; u = s[0]; }}")),
+        "",
+        "400000 bytes",
+    );
+    let flow = format!(
+        "#extension GL_EXT_subgroup_uniform_control_flow : require\n{buffer} void main() [[subgroup_uniform_control_flow]] {{ u = 1; }}"
+    );
+    expect_inconclusive(&compile("comp", &flow), "", "SPV_KHR_subgroup_uniform_control_flow");
+}
+
+#[test]
+fn a_lost_initialization_or_mode_and_a_fault_behind_an_address_differ() -> Result<()> {
+    let bench = bench();
+    bench.add_pair(
+        "initialization",
+        &compute("float s = 0; f[i] += s + 1;"),
+        &compute("float s; f[i] += s + 1;"),
+    )?;
+    let linked = |factor| {
+        let block = "layout(buffer_reference) buffer Words { uint at[]; }; layout(push_constant) uniform P { Words from, to; };";
+        let code =
+            format!("void main() {{ uint i = gl_GlobalInvocationID.x; to.at[i] = from.at[i] * {factor}; }}");
+        compile("comp", &format!("#extension GL_EXT_buffer_reference : require\n{block} {code}"))
+    };
+    bench.add_pair("addresses", &linked(2), &linked(3))?;
+    let colour = |mode| {
+        compile("frag", &format!("{mode} layout(location = 0) out vec4 c; void main() {{ c = vec4(1); }}"))
+    };
+    bench.add_pair("mode", &colour("layout(early_fragment_tests) in;"), &colour(""))?;
+    std::fs::write(bench.path("file"), "")?;
+    let rows = bench.verify("before after --save file/pictures")?.1;
+    assert!(rows.len() == 3 && rows.iter().all(|row| row["verdict"] == "differs"), "{rows:#?}");
+    assert!(rows[0]["warning"].is_string(), "{rows:#?}");
+    bench.expect_same("before")
+}
+
+#[test]
+fn naga_gets_demotes_logical_copies_and_specialization_in_forms_that_it_knows() -> Result<()> {
+    let bench = bench();
+    let build = |limit| {
+        let declarations = "struct S { vec2 a; float b[2]; }; layout(binding = 0) uniform U { S s; }; layout(location = 0) out vec4 c;";
+        let code = format!(
+            "void main() {{ S t = s; if (gl_FragCoord.x > {limit}) discard; c = vec4(t.a, t.b[1], K * 2 + 1); }}"
+        );
+        compile("frag", &format!("layout(constant_id = 0) const int K = 3; {declarations} {code}"))
+    };
+    bench.add_pair("a", &build(9), &build(11))?;
+    assert_eq!(bench.verify("before after --via-naga")?.0, 1);
+    bench.expect_same("before --via-naga")
+}
+
+#[test]
 fn a_missing_adapter_is_inconclusive() -> Result<()> {
     let bench = bench();
     bench.add("a.spv", &compute("u[i] = i;"))?;

@@ -1,9 +1,69 @@
 //! Rewrites what naga refuses into what it accepts. Both sides get the same treatment.
 
-use spirv::{Capability, Op, StorageClass};
+use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionModel, ImageFormat, Op, StorageClass};
 
-use crate::verify::cells::Scalar;
-use crate::verify::module::{Inst, Module};
+use crate::verify::cells::{Number, Scalar};
+use crate::verify::module::{Entry, Inst, Module};
+
+/// Changes what reflection sees: storage images get a format, there is one view, and integer outputs are flat.
+pub fn lower_interface(module: &mut Module, entry: &mut Entry) {
+    let is_formatless = |inst: &&Inst| {
+        inst.op == Op::TypeImage
+            && inst.operands[1] != Dim::DimSubpassData as u32
+            && inst.operands[5..7] == [2, 0]
+    };
+    for mut image in module.globals.iter().filter(is_formatless).cloned().collect::<Vec<_>>() {
+        image.operands[6] = match module.scalar(image.operands[0]).map(|it| it.number) {
+            Some(Number::Signed) => ImageFormat::Rgba32i,
+            Some(Number::Unsigned) => ImageFormat::Rgba32ui,
+            _ => ImageFormat::Rgba32f,
+        } as u32;
+        module.redefine_type(image.clone());
+        module.redefine(image);
+    }
+    for variable in
+        entry.interface.iter().copied().filter(|&it| module.get(it).op == Op::Variable).collect::<Vec<_>>()
+    {
+        let ty = module.pointee(variable);
+        let scalar =
+            module.scalar(if module.get(ty).op == Op::TypeVector { module.get(ty).operands[0] } else { ty });
+        let has = |decoration| module.decoration(variable, None, decoration).is_some();
+        if module.built_in(variable, None) == Some(BuiltIn::ViewIndex) {
+            make_private(module, variable);
+            entry.interface.retain(|&it| it != variable);
+        } else if entry.stage == ExecutionModel::Vertex
+            && module.class(variable) == Some(StorageClass::Output)
+            && scalar.is_some_and(Scalar::is_integer)
+            && has(Decoration::Location)
+            && !has(Decoration::Flat)
+        {
+            module.decorate(variable, Decoration::Flat, &[]);
+        }
+    }
+}
+
+/// Turns a scalar input into a variable that holds zero.
+fn make_private(module: &mut Module, variable: u32) {
+    let pointee = module.pointee(variable);
+    let (ty, zero) =
+        (module.pointer_type(StorageClass::Private, pointee), module.declare(Op::ConstantNull, pointee, &[]));
+    let private =
+        Inst { op: Op::Variable, ty, id: variable, operands: vec![StorageClass::Private as u32, zero] };
+    module.globals.retain(|inst| inst.id != variable);
+    module.globals.push(private.clone());
+    module.redefine(private);
+    module.annotations.retain(|inst| inst.operands[0] != variable);
+    module
+        .preamble
+        .retain(|inst| inst.op != Op::Capability || inst.operands[0] != Capability::MultiView as u32);
+    if !module.header.at_least(1, 4) {
+        let listed = module.entries().pop().map_or(0, |entry| entry.interface.len());
+        for entry in module.preamble.iter_mut().filter(|inst| inst.op == Op::EntryPoint) {
+            let interface = entry.operands.split_off(entry.operands.len() - listed);
+            entry.operands.extend(interface.into_iter().filter(|&it| it != variable));
+        }
+    }
+}
 
 /// Returns the variable that says whether the invocation has been demoted, if it can be.
 /// The wrapper then discards it at the very end, so that its neighbours keep their derivatives.
@@ -67,7 +127,7 @@ fn copy_members(module: &mut Module, value: u32, from: u32, to: u32) -> Vec<u32>
 pub fn freeze(module: &mut Module) {
     module
         .annotations
-        .retain(|inst| inst.op != Op::Decorate || inst.operands[1] != spirv::Decoration::SpecId as u32);
+        .retain(|inst| inst.op != Op::Decorate || inst.operands[1] != Decoration::SpecId as u32);
     for mut inst in module.globals.clone() {
         let boolean = |value| if value == 0 { Op::ConstantFalse } else { Op::ConstantTrue };
         match (inst.op, module.integer(inst.id).filter(|_| inst.op == Op::SpecConstantOp)) {

@@ -48,6 +48,10 @@ impl Shader {
         }
         let mut module = module.clone();
         module.keep_only(entry);
+        let entry = &mut entry.clone();
+        if via_naga {
+            lower::lower_interface(&mut module, entry);
+        }
         let [inputs, outputs] =
             [StorageClass::Input, StorageClass::Output].map(|class| interface::find(&module, entry, class));
         let mut outputs = outputs?;
