@@ -71,7 +71,7 @@ impl Machine<'_> {
                         let (x, y) = (u128::from(a.bits), u128::from(b.bits));
                         let wide = match op {
                             IAddCarry => x + y,
-                            ISubBorrow => x + (y ^ u128::from(from.mask())) + 1 ^ 1 << from.bits,
+                            ISubBorrow => x.wrapping_sub(y) & (u128::from(from.mask()) << 1 | 1),
                             UMulExtended => x * y,
                             _ => (i128::from(from.signed(a.bits)) * i128::from(from.signed(b.bits))) as u128,
                         };

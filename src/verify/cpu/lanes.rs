@@ -9,6 +9,8 @@ use super::machine::Machine;
 use super::number::{Scalar, mix};
 use super::word::{Marks, Word};
 
+type Combine = fn(f64, f64) -> f64;
+
 /// Whether an instruction's result depends on which lanes run it together.
 pub fn is_subgroup_operation(inst: &Inst) -> bool {
     ["Group", "Subgroup"].iter().any(|start| inst.syntax.name.starts_with(start))
@@ -199,7 +201,7 @@ impl Machine<'_> {
         use Op::*;
         let mut marks = Marks::empty();
         let numbers = words.inspect(|word| marks |= word.marks & Marks::INHERITED);
-        let real: Option<(f64, fn(f64, f64) -> f64)> = match op {
+        let real: Option<(f64, Combine)> = match op {
             GroupNonUniformFAdd | GroupFAdd | GroupFAddNonUniformAMD => Some((0.0, |a, b| a + b)),
             GroupNonUniformFMul => Some((1.0, |a, b| a * b)),
             GroupNonUniformFMin | GroupFMin | GroupFMinNonUniformAMD => Some((f64::INFINITY, least)),

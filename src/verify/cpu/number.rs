@@ -187,7 +187,7 @@ mod tests {
             let value = half::f16::from_bits(bits).to_f32();
             assert_eq!(Scalar::F16.real(bits.into()).to_bits(), f64::from(value).to_bits());
             for near in [value, value * 1.0003, value * 0.9995, value * 1.5] {
-                assert_eq!(Scalar::F16.nearest(near.into()), half::f16::from_f32(near).to_bits().into());
+                assert_eq!(Scalar::F16.nearest(near.into()), u64::from(half::f16::from_f32(near).to_bits()));
             }
         }
     }

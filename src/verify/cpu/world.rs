@@ -211,7 +211,7 @@ impl World {
                 let (low, high) = FLOATS[self.seed as usize % FLOATS.len()];
                 scalar.encode(low + (high - low) * fraction(hash))
             }
-            Kind::Unsigned | Kind::Signed if self.seed % 11 == 9 => hash % 2048 & scalar.mask(),
+            Kind::Unsigned | Kind::Signed if self.seed % 11 == 9 => (hash % 2048) & scalar.mask(),
             Kind::Pointer => Space::Device.region(hash),
             Kind::Handle => Space::Resource.region(hash) >> 32,
             Kind::Signed if style == 3 && hash >> 62 == 0 => (hash % 8).wrapping_neg() & scalar.mask(),
