@@ -159,12 +159,12 @@ fn a_difference_can_be_repeated_and_pictured() -> Result<()> {
 #[test]
 fn an_uninitialized_value_is_left_out_but_hides_nothing_else() -> Result<()> {
     let bench = bench();
-    let original = compute("uint x; if (i < 4) x = 9; u[i] = x;");
+    let original = compute("uint x; if (i < 100) x = 9; u[i] = x;");
     bench.add_pair("fair", &original, &compute("u[i] = 9;"))?;
     bench.add_pair("wrong", &original, &compute("u[i] = 8;"))?;
     let rows = bench.verify("before after")?.1;
     assert!(rows[0]["verdict"] == "same" && rows[0]["undefined_elements"] != 0, "{rows:?}");
-    assert_eq!(rows[1]["difference"]["count"], 4);
+    assert_eq!(rows[1]["difference"]["count"], 100);
     Ok(())
 }
 

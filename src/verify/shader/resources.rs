@@ -68,9 +68,12 @@ impl Resources {
     pub fn new(shaders: [&Shader; 2]) -> Result<Self> {
         let mut resources = Self::default();
         for (side, shader) in shaders.into_iter().enumerate() {
-            for variable in
-                shader.module.variables().filter(|variable| shader.usage.is_mentioned(variable.id))
-            {
+            // naga's HLSL declares even push constants that nothing reads.
+            let is_needed = |id| {
+                shader.usage.is_mentioned(id)
+                    || shader.via_naga && shader.module.class(id) == Some(StorageClass::PushConstant)
+            };
+            for variable in shader.module.variables().filter(|variable| is_needed(variable.id)) {
                 resources.add(shader, variable.id)?;
             }
             if side == 0 {

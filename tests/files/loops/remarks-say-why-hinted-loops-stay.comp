@@ -12,3 +12,5 @@ void main() {
     [[unroll]] for (uint i = 0u; i < 9000u; i++) sum = sum * sum + i;
     data[2] = sum;
 }
+// lavapipe obeys the hint, and takes half a minute to compile 9,000 copies.
+// run: no

@@ -26,7 +26,7 @@ pub const COMPUTE: &[[&str; 2]] = &[
     ["int(int8_t(u >> 4) * int8_t(3)) + int(uint16_t(u) >> 12) + int((uint64_t(u) << 20) >> 40)", "349"],
     ["packUnorm4x8(vec4(x, 1, 0, 0)) + (packHalf2x16(vec2(0, x)) >> 16) + (packSnorm2x16(vec2(-x, 0)) >> 8)", "80479"],
     ["unpackUnorm4x8(u).y * 255.0 + unpackHalf2x16(u).x + unpackSnorm2x16(u).y * 32767.0", "4849.5"],
-    ["float(float16_t(x * 1000.3)) + float(double(x) * 4.0) + float(int(-x * 3.0)) + float(uint(x * 3.0))", "753.0"],
+    ["float(float16_t(x * 1000.0)) + float(double(x) * 4.0) + float(int(-x * 3.0)) + float(uint(x * 3.0))", "753.0"],
     ["subgroupAdd(3u) + subgroupExclusiveAdd(2u)", "3u * gl_SubgroupSize + 2u * gl_SubgroupInvocationID"],
     ["subgroupShuffleXor(gl_SubgroupInvocationID, 3u) + subgroupQuadSwapVertical(gl_SubgroupInvocationID)", "(gl_SubgroupInvocationID ^ 3u) + (gl_SubgroupInvocationID ^ 2u)"],
     ["subgroupBallotInclusiveBitCount(subgroupBallot(gl_SubgroupInvocationID % 2u == 0u))", "gl_SubgroupInvocationID / 2u + 1u"],
