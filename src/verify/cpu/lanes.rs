@@ -116,19 +116,8 @@ impl Machine<'_> {
                     GroupNonUniformQuadAllKHR => vote(GroupNonUniformLogicalAnd, &quad)?,
                     GroupNonUniformQuadAnyKHR => vote(GroupNonUniformLogicalOr, &quad)?,
                     GroupNonUniformAllEqual | SubgroupAllEqualKHR => {
-                        let pairs = group
-                            .iter()
-                            .flat_map(|&it| self.words(value, it).zip(self.words(value, group[0])));
-                        let is_equal = |a: u64, b: u64| {
-                            if value.scalar.is_float() {
-                                value.scalar.real(a) == value.scalar.real(b)
-                            } else {
-                                a == b
-                            }
-                        };
-                        pairs.fold(Word::constant(1), |all, (a, b)| {
-                            Word::derived(all.bits & u64::from(is_equal(a.bits, b.bits)), 0, &[all, a])
-                        })
+                        let answers = group.iter().map(|&it| self.agree(value, it, group[0]));
+                        self.reduce(GroupNonUniformLogicalAnd, Scalar::BOOL, answers)?
                     }
                     GroupNonUniformBroadcastFirst | SubgroupFirstInvocationKHR => at(group[0]),
                     GroupNonUniformBroadcast | GroupNonUniformShuffle | SubgroupReadInvocationKHR => {
@@ -144,10 +133,14 @@ impl Machine<'_> {
                         from(if argument.bits < 4 { own & !3 | argument.bits } else { u64::MAX })
                     }
                     GroupNonUniformQuadSwap => from(own ^ (argument.bits + 1)),
-                    GroupNonUniformBallot | SubgroupBallotKHR => {
+                    GroupNonUniformBallot | SubgroupBallotKHR | GroupNonUniformPartitionEXT => {
                         let voters = group.iter().filter(|&&it| (it - first) as u32 / 32 == component);
                         voters.fold(Word::default(), |all, &it| {
-                            let vote = self.get(value.slot, it);
+                            let vote = match inst.op {
+                                GroupNonUniformPartitionEXT if it == lane => Word::constant(1),
+                                GroupNonUniformPartitionEXT => self.agree(value, it, lane),
+                                _ => self.get(value.slot, it),
+                            };
                             Word::derived(all.bits | vote.bits << ((it - first) % 32), 0, &[all, vote])
                         })
                     }
@@ -167,22 +160,31 @@ impl Machine<'_> {
                         }
                     }
                     op => {
-                        let members = match operation? {
-                            GroupOperation::Reduce => group,
-                            GroupOperation::InclusiveScan => &group[..=position],
-                            GroupOperation::ExclusiveScan => &group[..position],
-                            GroupOperation::ClusteredReduce if argument.bits > size as u64 => {
-                                self.set(result.slot + component, lane, Word::UNDEFINED);
-                                continue;
-                            }
-                            GroupOperation::ClusteredReduce => {
-                                let mut clusters =
-                                    group.chunk_by(|&a, &b| a as u64 ^ (b as u64) < argument.bits);
-                                clusters.find(|it| it.contains(&lane))?
-                            }
-                            _ => return None,
+                        let members =
+                            match operation? {
+                                GroupOperation::Reduce | GroupOperation::PartitionedReduceEXT => group,
+                                GroupOperation::InclusiveScan
+                                | GroupOperation::PartitionedInclusiveScanEXT => &group[..=position],
+                                GroupOperation::ExclusiveScan
+                                | GroupOperation::PartitionedExclusiveScanEXT => &group[..position],
+                                GroupOperation::ClusteredReduce if argument.bits > size as u64 => {
+                                    self.set(result.slot + component, lane, Word::UNDEFINED);
+                                    continue;
+                                }
+                                GroupOperation::ClusteredReduce => {
+                                    let mut clusters =
+                                        group.chunk_by(|&a, &b| a as u64 ^ (b as u64) < argument.bits);
+                                    clusters.find(|it| it.contains(&lane))?
+                                }
+                            };
+                        let is_partitioned = operation? as u32 >= GroupOperation::PartitionedReduceEXT as u32;
+                        let is_in_partition = |&&other: &&usize| {
+                            let bit = (other - first) as u32;
+                            !is_partitioned
+                                || self.get(operands[1].slot + bit / 32, lane).bits >> (bit % 32) & 1 == 1
                         };
-                        self.reduce(op, result.scalar, members.iter().map(|&it| at(it)))?
+                        let words = members.iter().filter(is_in_partition).map(|&it| at(it));
+                        self.reduce(op, result.scalar, words)?.with(argument.marks & Marks::INHERITED)
                     }
                 };
                 // What holds for this lane's own operand is a good guess for steering.
@@ -195,6 +197,16 @@ impl Machine<'_> {
             }
         }
         Some(())
+    }
+
+    /// Whether two lanes have equal values.
+    fn agree(&self, value: Value, lane: usize, other: usize) -> Word {
+        let is_equal = |a: u64, b: u64| {
+            if value.scalar.is_float() { value.scalar.real(a) == value.scalar.real(b) } else { a == b }
+        };
+        self.words(value, lane).zip(self.words(value, other)).fold(Word::constant(1), |all, (a, b)| {
+            Word::derived(all.bits & u64::from(is_equal(a.bits, b.bits)), 0, &[all, a, b])
+        })
     }
 
     fn reduce(&self, op: Op, scalar: Scalar, words: impl Iterator<Item = Word>) -> Option<Word> {

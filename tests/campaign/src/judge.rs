@@ -21,6 +21,12 @@ pub fn configurations(seed: u64) -> [Options; 4] {
     all
 }
 
+/// The fields that differ from the defaults.
+fn describe(options: &Options) -> String {
+    let [given, usual] = [options, &Options::default()].map(|it| format!("{it:?}"));
+    given.split(", ").filter(|field| !usual.contains(field)).collect::<Vec<_>>().join(", ")
+}
+
 /// What a module's configurations gave.
 #[derive(Default)]
 pub struct Findings {
@@ -32,7 +38,8 @@ pub struct Findings {
 
 /// Fails on a difference, and returns the reason if there is no verdict.
 pub fn compare(modules: [&[u32]; 2], options: &Options, seed: u64) -> Result<Option<String>> {
-    let (first, tolerance) = (seed as u32 % (1 << 20), if options.fast_math { 1e-3 } else { TOLERANCE });
+    let first = seed as u32 % (1 << 20);
+    let tolerance = if options.fast_math { 1e-3 } else { TOLERANCE };
     let row = testing::compare(modules, options, first..first + RUNS, tolerance, RUNS);
     match row["reason"].as_str() {
         _ if row["verdict"] == "differs" => bail!("{}", row["difference"]),
@@ -56,7 +63,8 @@ pub fn check(words: &[u32], seed: u64, configurations: &[Options]) -> Result<Fin
             }
             Ok(())
         };
-        attempt().with_context(|| format!("{options:?}{}", if is_second { ", twice" } else { "" }))?;
+        attempt()
+            .with_context(|| format!("{}{}", describe(options), if is_second { ", twice" } else { "" }))?;
     }
     Ok(findings)
 }

@@ -6,7 +6,11 @@
 
 mod builder;
 mod constants;
+mod images;
+mod lanes;
+mod notes;
 mod places;
+mod restricted;
 mod stages;
 mod statements;
 mod values;
@@ -41,7 +45,8 @@ pub fn configurations(seed: u64) -> [Options; 2] {
     options.goal = if sometimes() { Goal::Size } else { options.goal };
     (options.inline_all, options.no_undef, options.strip_debug) = (sometimes(), sometimes(), sometimes());
     (options.trim_interface, options.discard_to_demote) = (sometimes(), sometimes());
-    options.freeze_constants = sometimes();
+    (options.freeze_constants, options.strip_non_semantic) = (sometimes(), sometimes());
+    options.fast_math = sometimes() && sometimes();
     let values = SPEC_IDS.map(|id| (id, rng.u32(..2 + 3 * id)));
     let given = values.iter().filter(|_| rng.u32(..3) == 0);
     options.specializations =
@@ -69,6 +74,7 @@ struct Scope {
     /// `None` in a helper, which any stage may call.
     stage: Option<ExecutionModel>,
     block: u32,
+    debug_scope: u32,
     /// Where `break` and `continue` go.
     exits: Option<[u32; 2]>,
 }
@@ -87,7 +93,9 @@ struct Writer {
     next_binding: u32,
     spec_constants: Vec<(Numeric, u32)>,
     glsl: u32,
-    source_file: u32,
+    notes: notes::Notes,
+    has_vulkan_model: bool,
+    has_overlaid_blocks: bool,
 }
 
 impl Writer {
@@ -97,6 +105,10 @@ impl Writer {
 
     fn chance(&mut self, percent: u32) -> bool {
         self.rng.u32(..100) < percent
+    }
+
+    fn is_fragment(&self) -> bool {
+        self.scope.stage == Some(ExecutionModel::Fragment)
     }
 
     fn any_scalar(&mut self) -> Numeric {
@@ -141,12 +153,16 @@ impl Writer {
         let label = self.builder.id();
         self.start(label);
         let start = self.builder.code.len();
+        self.note_function(id);
         if let (Some(numeric), &[value, pointer]) = (result, &parameters[..]) {
             self.scope.values.push((numeric, value));
             self.adopt_parameter(numeric, pointer);
         }
         for _ in 0..self.rng.u32(if stage.is_some() { 5..14 } else { 1..5 }) {
             self.statement(0);
+        }
+        if self.is_fragment() && self.chance(40) {
+            self.guarding_discard();
         }
         self.leave();
         self.builder.effect(Op::FunctionEnd, &[]);

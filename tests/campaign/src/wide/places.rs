@@ -1,4 +1,4 @@
-//! Variables, buffers and images, and the pointers into them.
+//! Variables and buffers, and the pointers into them.
 
 use spirv::Decoration::{self, *};
 use spirv::StorageClass::{
@@ -11,7 +11,7 @@ use super::builder::{Numeric, push};
 
 const ELEMENTS: u32 = 4;
 /// Room for the widest vector.
-const STRIDE: u32 = 32;
+pub const STRIDE: u32 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Purpose {
@@ -25,6 +25,9 @@ pub enum Purpose {
     Textures,
     Sampler,
     Image,
+    Scenes,
+    /// One of the workgroup's blocks, which lie on top of each other.
+    Overlaid(Numeric),
     Varying(StorageClass, ExecutionModel),
 }
 
@@ -63,6 +66,7 @@ impl Writer {
         }
         let marks: &[Decoration] = match purpose {
             Purpose::Input(_) => &[NonWritable, Restrict],
+            Purpose::Shared(..) if self.has_vulkan_model => &[Aliased],
             Purpose::Shared(..) => &[Aliased, Coherent, Volatile],
             _ => &[],
         };
@@ -86,6 +90,14 @@ impl Writer {
         block
     }
 
+    pub fn block_of_one(&mut self, numeric: Numeric) -> u32 {
+        let ty = self.builder.ty(numeric);
+        let block = self.builder.declare(Op::TypeStruct, 0, &[ty]);
+        self.builder.decorate(block, Block, &[]);
+        self.builder.decorate_member(block, 0, Offset, &[0]);
+        block
+    }
+
     /// Below `bound`, which is a power of two.
     pub fn index(&mut self, bound: u32) -> u32 {
         if self.chance(60) {
@@ -98,13 +110,13 @@ impl Writer {
         self.op(Op::BitwiseAnd, Numeric::UINT, &operands)
     }
 
-    fn chain(&mut self, class: StorageClass, ty: u32, operands: &[u32]) -> u32 {
+    pub fn chain(&mut self, class: StorageClass, ty: u32, operands: &[u32]) -> u32 {
         let (pointer, op) =
             (self.builder.pointer(class, ty), self.pick(&[Op::AccessChain, Op::InBoundsAccessChain]));
         self.builder.emit(op, pointer, operands)
     }
 
-    fn local(&mut self, ty: u32, initializer: Option<u32>) -> u32 {
+    pub fn local(&mut self, ty: u32, initializer: Option<u32>) -> u32 {
         let (pointer, id) = (self.builder.pointer(StorageClass::Function, ty), self.builder.id());
         push(
             &mut self.scope.declarations,
@@ -136,7 +148,7 @@ impl Writer {
         self.scope.locals.insert(numeric, variables);
     }
 
-    fn element(&mut self, purpose: Purpose, numeric: Numeric, index: u32) -> u32 {
+    pub fn element(&mut self, purpose: Purpose, numeric: Numeric, index: u32) -> u32 {
         let (ty, one) = (self.builder.ty(numeric), self.builder.uint(1));
         let buffer = self.global(purpose, StorageBuffer, |this| (this.block(ty), None));
         self.chain(StorageBuffer, ty, &[buffer, one, index])
@@ -158,7 +170,7 @@ impl Writer {
         self.op(Op::IAdd, Numeric::UINT, &operands)
     }
 
-    fn shared(&mut self, numeric: Numeric) -> u32 {
+    pub fn shared(&mut self, numeric: Numeric) -> u32 {
         let (index, view) = (self.own_index(), self.rng.bool());
         self.element(Purpose::Shared(numeric, view), numeric, index)
     }
@@ -191,23 +203,20 @@ impl Writer {
                 let pointer = self.builder.pointer(StorageBuffer, ty);
                 self.builder.emit(Op::Select, pointer, &operands)
             }
-            13 => {
-                let (pointer, block) = (
-                    self.builder.intern(Op::TypeUntypedPointerKHR, 0, &[StorageBuffer as u32]),
-                    self.block(ty),
-                );
-                let operands = [
-                    block,
-                    self.global(Purpose::Untyped, StorageBuffer, |_| (pointer, Some(block))),
-                    one,
-                    self.own_index(),
-                ];
-                self.builder.emit(Op::UntypedAccessChainKHR, pointer, &operands)
-            }
+            13 => self.untyped(numeric),
             14 => return (self.by_address(numeric), vec![2, numeric.bits / 8]),
             _ => self.shared(numeric),
         };
         (pointer, if self.chance(3) { vec![self.pick(&[1, 4])] } else { vec![] })
+    }
+
+    pub fn untyped(&mut self, numeric: Numeric) -> u32 {
+        let (ty, one) = (self.builder.ty(numeric), self.builder.uint(1));
+        let pointer = self.builder.intern(Op::TypeUntypedPointerKHR, 0, &[StorageBuffer as u32]);
+        let block = self.block(ty);
+        let buffer = self.global(Purpose::Untyped, StorageBuffer, |_| (pointer, Some(block)));
+        let operands = [block, buffer, one, self.own_index()];
+        self.builder.emit(Op::UntypedAccessChainKHR, pointer, &operands)
     }
 
     /// Through a device address, which all types share.
@@ -217,12 +226,7 @@ impl Writer {
         let block = self.block(ty);
         let (pointer, wide_type) =
             (self.builder.pointer(PhysicalStorageBuffer, block), self.builder.ty(wide));
-        let constants = self.global(Purpose::Address, PushConstant, |this| {
-            let block = this.builder.declare(Op::TypeStruct, 0, &[wide_type]);
-            this.builder.decorate(block, Block, &[]);
-            this.builder.decorate_member(block, 0, Offset, &[0]);
-            (block, None)
-        });
+        let constants = self.global(Purpose::Address, PushConstant, |this| (this.block_of_one(wide), None));
         let source = self.chain(PushConstant, wide_type, &[constants, zero]);
         let operands = [self.op(Op::Load, wide, &[source]), self.splat(wide, 8)];
         let address = self.op(Op::ShiftLeftLogical, wide, &operands);
@@ -260,60 +264,5 @@ impl Writer {
         ];
         let old = self.op(op, Numeric::UINT, &operands);
         self.scope.values.push((Numeric::UINT, old));
-    }
-
-    fn image_type(&mut self, is_storage: bool) -> u32 {
-        let float = self.builder.ty(Numeric::FLOAT);
-        self.builder.intern(
-            Op::TypeImage,
-            0,
-            &[float, 1, 0, 0, 0, 1 + u32::from(is_storage), is_storage.into()],
-        )
-    }
-
-    fn texel(&mut self) -> [u32; 2] {
-        let ty = self.image_type(true);
-        let (variable, parts) =
-            (self.global(Purpose::Image, UniformConstant, |_| (ty, None)), [self.lane(), self.index(2)]);
-        [
-            self.builder.emit(Op::Load, ty, &[variable]),
-            self.op(Op::CompositeConstruct, Numeric::UINT.times(2), &parts),
-        ]
-    }
-
-    pub fn write_texel(&mut self) {
-        let (value, [image, coordinate]) = (self.value(Numeric::FLOAT.times(4), 2), self.texel());
-        self.builder.effect(Op::ImageWrite, &[image, coordinate, value]);
-    }
-
-    pub fn sample(&mut self, depth: u32) -> u32 {
-        let result = Numeric::FLOAT.times(4);
-        if self.chance(35) {
-            let operands = self.texel();
-            return self.op(Op::ImageRead, result, &operands);
-        }
-        let (coordinate, level) = (self.value(result.times(2), depth - 1), self.value(Numeric::FLOAT, 0));
-        let (image, sampler, index) =
-            (self.image_type(false), self.builder.intern(Op::TypeSampler, 0, &[]), self.index(ELEMENTS));
-        let textures = self.global(Purpose::Textures, UniformConstant, |this| {
-            let length = this.builder.uint(ELEMENTS);
-            (this.builder.intern(Op::TypeArray, 0, &[image, length]), None)
-        });
-        let pointers = [
-            self.chain(UniformConstant, image, &[textures, index]),
-            self.global(Purpose::Sampler, UniformConstant, |_| (sampler, None)),
-        ];
-        let handles = [(image, pointers[0]), (sampler, pointers[1])]
-            .map(|(ty, it)| self.builder.emit(Op::Load, ty, &[it]));
-        let both = self.builder.intern(Op::TypeSampledImage, 0, &[image]);
-        let both = self.builder.emit(Op::SampledImage, both, &handles);
-        [pointers[0], handles[0], both].iter().for_each(|&it| self.builder.decorate(it, NonUniform, &[]));
-        let stage = self.scope.stage;
-        match stage {
-            Some(ExecutionModel::Fragment) if self.chance(60) => {
-                self.op(Op::ImageSampleImplicitLod, result, &[both, coordinate])
-            }
-            _ => self.op(Op::ImageSampleExplicitLod, result, &[both, coordinate, 2, level]),
-        }
     }
 }

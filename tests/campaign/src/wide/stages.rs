@@ -2,7 +2,7 @@
 
 use spirv::Capability::*;
 use spirv::ExecutionModel::{self as Stage, *};
-use spirv::{BuiltIn, Decoration, ExecutionMode as Mode, Op, StorageClass};
+use spirv::{BuiltIn, Decoration, ExecutionMode as Mode, MemoryModel, Op, StorageClass};
 
 use super::Writer;
 use super::builder::{Numeric, push, text};
@@ -20,19 +20,30 @@ const CAPABILITIES: &[spirv::Capability] = &[
     StorageBuffer8BitAccess, StorageBuffer16BitAccess, VariablePointers, PhysicalStorageBufferAddresses,
     UntypedPointersKHR, DerivativeControl, DemoteToHelperInvocation, GroupNonUniformArithmetic, GroupNonUniformBallot,
     ShaderNonUniform, SampledImageArrayNonUniformIndexing, DenormFlushToZero, RoundingModeRTZ, SignedZeroInfNanPreserve,
+    FloatControls2, GroupNonUniformPartitionedEXT, WorkgroupMemoryExplicitLayoutKHR,
 ];
 
-const EXTENSIONS: [&str; 4] = [
+/// For the modules that have the Vulkan memory model.
+const MATRIX_CAPABILITIES: &[spirv::Capability] =
+    &[VulkanMemoryModel, VulkanMemoryModelDeviceScope, CooperativeMatrixKHR];
+
+const EXTENSIONS: [&str; 9] = [
     "SPV_EXT_mesh_shader",
     "SPV_KHR_ray_tracing",
     "SPV_KHR_untyped_pointers",
     "SPV_KHR_maximal_reconvergence",
+    "SPV_KHR_float_controls2",
+    "SPV_KHR_cooperative_matrix",
+    "SPV_KHR_relaxed_extended_instruction",
+    "SPV_KHR_workgroup_memory_explicit_layout",
+    "SPV_NV_shader_subgroup_partitioned",
 ];
 
 impl Writer {
     pub fn write(&mut self) {
         self.glsl = self.builder.id();
-        self.source_file = if self.chance(30) { self.builder.id() } else { 0 };
+        (self.has_vulkan_model, self.has_overlaid_blocks) = (self.chance(25), self.chance(25));
+        self.choose_notes();
         self.declare_spec_constants();
         (0..self.rng.u32(..3)).for_each(|_| _ = self.function(None));
         let (mut entries, mut modes) = (Vec::new(), Vec::new());
@@ -40,9 +51,11 @@ impl Writer {
             let stage = self.pick(&STAGES);
             let function = self.function(Some(stage));
             let is_of_another = |id: &u32| {
-                self.globals
-                    .iter()
-                    .any(|it| it.1 == id && matches!(it.0, Purpose::Varying(_, own) if *own != stage))
+                self.globals.iter().filter(|it| it.1 == id).any(|it| match it.0 {
+                    Purpose::Varying(_, own) => *own != stage,
+                    Purpose::Overlaid(_) => stage != GLCompute,
+                    _ => false,
+                })
             };
             let interface = self.interface.iter().copied().filter(|id| !is_of_another(id)).collect();
             push(
@@ -55,14 +68,16 @@ impl Writer {
             }
         }
         let preamble = &mut self.builder.preamble;
-        CAPABILITIES.iter().for_each(|&it| push(preamble, Op::Capability, &[it as u32]));
+        let more = if self.has_vulkan_model { MATRIX_CAPABILITIES } else { &[] };
+        CAPABILITIES.iter().chain(more).for_each(|&it| push(preamble, Op::Capability, &[it as u32]));
         EXTENSIONS.iter().for_each(|it| push(preamble, Op::Extension, &text(it)));
         push(preamble, Op::ExtInstImport, &[vec![self.glsl], text("GLSL.std.450")].concat());
-        push(preamble, Op::MemoryModel, &[spirv::AddressingModel::PhysicalStorageBuffer64 as u32, 1]);
-        preamble.extend(entries.into_iter().chain(modes));
-        if self.source_file != 0 {
-            push(preamble, Op::String, &[vec![self.source_file], text("wide.glsl")].concat());
-        }
+        self.note_imports();
+        let model = if self.has_vulkan_model { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+        let addressing = spirv::AddressingModel::PhysicalStorageBuffer64;
+        push(&mut self.builder.preamble, Op::MemoryModel, &[addressing as u32, model as u32]);
+        self.builder.preamble.extend(entries.into_iter().chain(modes));
+        self.finish_notes();
     }
 
     fn modes(&mut self, stage: Stage) -> Vec<(Mode, Vec<u32>)> {
@@ -97,7 +112,12 @@ impl Writer {
     }
 
     /// A variable of the current stage's interface, with decorations that are added if it is new.
-    fn varying(&mut self, class: StorageClass, ty: u32, decorations: &[(Decoration, &[u32])]) -> Option<u32> {
+    pub fn varying(
+        &mut self,
+        class: StorageClass,
+        ty: u32,
+        decorations: &[(Decoration, &[u32])],
+    ) -> Option<u32> {
         let (stage, count) = (self.scope.stage?, self.interface.len());
         let id = self.global(Purpose::Varying(class, stage), class, |_| (ty, None));
         decorations
@@ -154,6 +174,8 @@ impl Writer {
             ClosestHitKHR | AnyHitKHR | MissKHR => self.varying(StorageClass::IncomingRayPayloadKHR, ty, &[]),
             CallableKHR => self.varying(StorageClass::IncomingCallableDataKHR, ty, &[]),
             TaskEXT => self.varying(StorageClass::TaskPayloadWorkgroupEXT, ty, &[]),
+            // Shared memory is all blocks or none.
+            GLCompute if self.has_overlaid_blocks => None,
             _ => self.varying(StorageClass::Workgroup, ty, &[]),
         };
         let (Some(variable), value) = (variable, self.value(numeric, 2)) else { return };
@@ -170,6 +192,12 @@ impl Writer {
         }
         let again = self.op(Op::Load, numeric, &[variable]);
         self.publish(numeric, again);
+    }
+
+    pub fn write_color(&mut self, value: u32) {
+        let ty = self.builder.ty(Numeric::FLOAT.times(4));
+        let color = self.varying(StorageClass::Output, ty, &[(Decoration::Location, &[0])]);
+        color.inspect(|&it| self.builder.effect(Op::Store, &[it, value]));
     }
 
     pub fn end_stage(&mut self) {

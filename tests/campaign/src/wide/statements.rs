@@ -1,6 +1,6 @@
 //! Stores, calls and control flow.
 
-use spirv::{ExecutionModel, Op};
+use spirv::Op;
 
 use super::Writer;
 use super::builder::Numeric;
@@ -9,9 +9,7 @@ const MAX_DEPTH: u32 = 2;
 
 impl Writer {
     pub fn statement(&mut self, depth: u32) {
-        if self.source_file != 0 && self.chance(50) {
-            self.builder.effect(Op::Line, &[self.source_file, self.rng.u32(1..100), 0]);
-        }
+        self.note_statement();
         let numeric = self.numeric();
         match self.rng.u32(..if depth < MAX_DEPTH { 30 } else { 22 }) {
             0..=6 => {
@@ -33,6 +31,12 @@ impl Writer {
                 self.publish(helper.numeric, result);
             }
             12..=13 => self.stage_effect(),
+            14..=15 => self.restricted(numeric),
+            16 if self.chance(25) => {
+                let operand = self.value(Numeric::UINT, 0);
+                let maximum = self.maximum(operand);
+                self.publish(Numeric::UINT, maximum);
+            }
             22..=25 => self.selection(numeric, depth),
             26..=27 => self.switch(depth),
             28..=29 => self.counted_loop(numeric, depth),
@@ -76,9 +80,7 @@ impl Writer {
                     let target = this.pick(&exits);
                     this.builder.effect(Op::Branch, &[target])
                 }
-                (true, _) if this.scope.stage == Some(ExecutionModel::Fragment) => {
-                    this.builder.effect(Op::TerminateInvocation, &[])
-                }
+                (true, _) if this.is_fragment() => this.builder.effect(Op::TerminateInvocation, &[]),
                 (true, _) => this.leave(),
                 (false, _) => {
                     incoming.extend([this.value(numeric, 1), this.scope.block]);
@@ -92,32 +94,41 @@ impl Writer {
         self.publish(numeric, phi);
     }
 
-    /// On an integer of any width, with a subgroup operation before it and in its cases.
+    /// On an integer of any width, with an operation on several lanes in its cases and around it.
     fn switch(&mut self, depth: u32) {
         let scalar = Numeric { bits: self.pick(&[8, 16, 32, 32, 64]), ..Numeric::UINT };
         let operands = [self.value(scalar, 1), self.splat(scalar, 3)];
         let (selector, labels) =
             (self.op(Op::BitwiseAnd, scalar, &operands), [(); 3].map(|()| self.builder.id()));
-        let has_lanes = self.chance(40);
-        let across = |this: &mut Self| {
-            if has_lanes {
-                let (scope, lane) = (this.builder.uint(spirv::Scope::Subgroup as u32), this.lane());
-                let sum = this.op(Op::GroupNonUniformIAdd, Numeric::UINT, &[scope, 0, lane]);
-                this.publish(Numeric::UINT, sum);
-            }
+        let twin = self.chance(40).then(|| self.twins());
+        let across = |this: &mut Self, percent| {
+            let value = twin.as_ref().filter(|_| this.chance(percent))?(this);
+            this.chance(80).then(|| this.publish(Numeric::UINT, value));
+            Some(value)
         };
-        across(self);
-        let mut operands = vec![selector, self.pick(&labels[1..])];
+        across(self, 40);
+        let default = self.pick(&labels[1..]);
+        let mut operands = vec![selector, default];
         for (value, label) in [(0, labels[0]), (self.rng.u32(1..3), labels[0]), (3, labels[1])] {
             operands.extend([&[value, 0][..scalar.bits.div_ceil(32) as usize], &[label]].concat());
         }
         self.builder.effect(Op::SelectionMerge, &[labels[2], 0]);
         self.builder.effect(Op::Switch, &operands);
-        for (label, next) in [(labels[0], self.pick(&labels[1..])), (labels[1], labels[2])] {
+        let (falls_to, mut last) = (self.pick(&labels[1..]), None);
+        for (label, next) in [(labels[0], falls_to), (labels[1], labels[2])] {
             self.start(label);
-            self.body(depth, |this| (across(this), this.builder.effect(Op::Branch, &[next])).1);
+            let known = self.scope.values.len();
+            last = across(self, 80);
+            self.body(depth, |this| this.builder.effect(Op::Branch, &[next]));
+            self.scope.values.truncate(known);
         }
         self.start(labels[2]);
+        across(self, 60);
+        // Every lane has come through the last case.
+        if let (Some(value), true) = (last, default == labels[1] && falls_to == labels[1]) {
+            let maximum = self.maximum(value);
+            self.publish(Numeric::UINT, maximum);
+        }
     }
 
     /// The counter has any integer type, and may start below zero or wrap around.

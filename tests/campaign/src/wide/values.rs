@@ -2,7 +2,7 @@
 
 use spirv::GlslStd450Op::{self as Glsl, *};
 use spirv::Op::*;
-use spirv::{Decoration, ExecutionModel, Scope};
+use spirv::{Decoration, Scope};
 
 use super::Writer;
 use super::builder::{Kind, Numeric};
@@ -186,17 +186,29 @@ impl Writer {
                 self.extended(UnpackHalf2x16, numeric, &[Numeric::UINT], depth)
             }
             8..=9 if numeric == Numeric::FLOAT.times(4) => return self.sample(depth),
-            9 if numeric.bits == 32 && self.scope.stage == Some(ExecutionModel::Fragment) => {
+            9 if numeric.bits == 32 && self.is_fragment() => {
                 let op = self.pick(&[DPdx, DPdyFine, FwidthCoarse]);
                 self.apply(op, numeric, &[numeric], depth)
             }
             10 if numeric.bits == 32 => self.apply(QuantizeToF16, numeric, &[numeric], depth),
             _ => {
                 let op = self.pick(&[FAdd, FAdd, FSub, FSub, FMul, FMul, FMul, FDiv]);
-                self.apply(op, numeric, &[numeric; 2], depth)
+                let id = self.apply(op, numeric, &[numeric; 2], depth);
+                if self.chance(30) {
+                    return self.sometimes_set_mode(id);
+                }
+                id
             }
         };
         self.sometimes_decorate(id, &[Decoration::NoContraction, Decoration::RelaxedPrecision])
+    }
+
+    /// The mode says that the operation is precise, or that it meets no NaN.
+    fn sometimes_set_mode(&mut self, id: u32) -> u32 {
+        if self.chance(6) {
+            self.builder.decorate(id, Decoration::FPFastMathMode, &[self.rng.u32(..2)]);
+        }
+        id
     }
 
     fn matrix(&mut self, column: Numeric, columns: u32, depth: u32) -> u32 {
@@ -226,7 +238,8 @@ impl Writer {
             _ => (IEqual as u32..=SLessThanEqual as u32, vec![compared, self.either_sign(compared)]),
         };
         let op = spirv::Op::from_u32(self.rng.u32(ops)).expect("these opcodes have no gaps");
-        self.apply(op, numeric, &operands, depth)
+        let id = self.apply(op, numeric, &operands, depth);
+        if operands[0].kind == Kind::Float { self.sometimes_set_mode(id) } else { id }
     }
 
     fn converted(&mut self, to: Numeric, depth: u32) -> u32 {
