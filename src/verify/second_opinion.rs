@@ -1,9 +1,10 @@
 //! What the executor can add when a device has not found two shaders the same.
 
+use super::gpu::THROUGH_NAGA;
 use super::verdict::{Outcome, Verdict};
 
 pub fn weigh(device: Outcome, executor: &Outcome) -> Outcome {
-    let via_naga = device.adapter.as_ref().is_some_and(|it| it.ends_with("through naga"));
+    let via_naga = device.adapter.as_ref().is_some_and(|it| it.ends_with(THROUGH_NAGA));
     let liberty = executor.liberty.or(via_naga.then_some("naga's translation"));
     let reason = match (device.verdict, executor.verdict, liberty) {
         (Verdict::Differs, Verdict::Same, Some(liberty)) => format!(

@@ -104,6 +104,32 @@ fn naga_gets_demotes_logical_copies_and_specialization_in_forms_that_it_knows() 
 }
 
 #[test]
+fn naga_gets_arrays_and_inverses_with_their_values() -> Result<()> {
+    let bench = bench();
+    let head = "layout(push_constant) uniform P { float pad; vec4 k[2]; mat4 m; }; layout(location = 1) in vec4 v[2];";
+    let pairs = [
+        ("frag", "layout(location = 0) out vec4 c;", ["c = v[0];", "c = v[1];"], 1),
+        ("frag", "layout(location = 0) out vec4 c;", ["c = k[0];", "c = k[1];"], 1),
+        ("vert", "layout(location = 0) out mat2 c;", ["c = mat2(v[0]);", "c = mat2(v[0].xyww);"], 1),
+        (
+            "vert",
+            "layout(location = 0) out vec4 c;",
+            ["c = inverse(m) * (m * v[0]) + 9;", "c = v[0] + 9;"],
+            0,
+        ),
+    ];
+    for (stage, output, codes, exit_code) in pairs {
+        let position = if stage == "vert" { "gl_Position = v[1];" } else { "" };
+        let [a, b] =
+            codes.map(|code| compile(stage, &format!("{head} {output} void main() {{ {code} {position} }}")));
+        bench.add_pair("a", &a, &b)?;
+        let (code, rows) = bench.verify("before after --via-naga")?;
+        assert_eq!(code, exit_code, "{rows:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_missing_adapter_is_inconclusive() -> Result<()> {
     let bench = bench();
     bench.add("a.spv", &compute("u[i] = i;"))?;

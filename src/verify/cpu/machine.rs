@@ -208,7 +208,7 @@ impl Machine<'_> {
         if self.manner.is_fast_math {
             let rounded = scalar.real(word.bits);
             word.marks.set(Marks::UNDEFINED, !rounded.is_finite());
-            word.marks.set(Marks::OWN_NAN, rounded == 0.0);
+            word.marks.set(Marks::OWN_NAN, rounded == 0.0 || value.is_nan());
             return self.jitter(scalar, value, word);
         }
         word

@@ -212,6 +212,7 @@ impl Machine<'_> {
         let first_group =
             if self.world.seed.is_multiple_of(2) || axis == 2 { 0 } else { self.world.hash(axis as u64) % 4 };
         let group = first_group + if axis == 0 { self.plan.indices[lane] / size } else { 0 };
+        let first_ray = first_group * (self.world.hash(mix(axis as u64, 2)) % 64);
         let mask = |bits: u128| ((bits & u128::MAX >> (128 - subgroup)) >> (word % 4 * 32)) as u64;
         let own = 1u128 << (index % subgroup);
         let counted = |this: &mut Self, step: u64| {
@@ -238,8 +239,8 @@ impl Machine<'_> {
             InvocationId if self.code.entry.stage == ExecutionModel::TessellationControl => lane as u64,
             VertexIndex | VertexId if self.world.seed.is_multiple_of(2) => lane as u64,
             VertexIndex | VertexId => return counted(self, lane as u64),
-            LaunchIdKHR => [lane % 4, lane / 4, 0][axis] as u64,
-            LaunchSizeKHR => return counted(self, 32),
+            LaunchIdKHR => first_ray + [lane % 4, lane / 4, 0][axis] as u64,
+            LaunchSizeKHR => return counted(self, 2 * first_ray + 32),
             FragCoord if word < 2 && scalar.kind == Kind::Float => {
                 let pixel = [lane / 4 % 4 * 2 + lane % 2, lane / 16 * 2 + lane / 2 % 2][axis] as u64;
                 let corner = if self.world.seed.is_multiple_of(2) {

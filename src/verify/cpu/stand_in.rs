@@ -4,7 +4,8 @@
 //! rounding stays a rounding. Each word of the result is a wave over the phase, plus a *dial*: a cell of the
 //! world, which steering can turn. An instruction with effects is also an event, which both shaders must have.
 
-use spirv::{Op, StorageClass};
+use smallvec::SmallVec;
+use spirv::{Decoration, Op, StorageClass};
 
 use super::code::{Inst, Value};
 use super::machine::{Event, Fate, Machine};
@@ -25,7 +26,20 @@ impl Machine<'_> {
         for &id in inst.ids.iter().filter(|&&id| self.code.value(id).scalar.kind == Kind::Handle) {
             self.use_descriptor(inst, id, lanes);
         }
-        self.stand_in_with(inst, &inst.ids, lanes, |_, _| Word::default());
+        let ids: SmallVec<[u32; 12]> = inst.ids.iter().copied().chain(self.numbered_payload(inst)).collect();
+        self.stand_in_with(inst, &ids, lanes, |_, _| Word::default());
+    }
+
+    /// NVIDIA's instructions name their payload by its location.
+    fn numbered_payload(&self, inst: &Inst) -> Option<u32> {
+        let class = match inst.op {
+            Op::TraceNV | Op::TraceMotionNV => StorageClass::RayPayloadKHR,
+            Op::ExecuteCallableNV => StorageClass::CallableDataKHR,
+            _ => return None,
+        };
+        let (module, location) = (self.code.module, self.code.module.integer(*inst.ids.last()?));
+        let mut variables = self.code.variables.iter().filter(|it| it.class == Some(class)).map(|it| it.id);
+        variables.find(|&id| module.decoration(id, None, Decoration::Location) == location)
     }
 
     /// `extra` gives the bits of a 64-bit float that the result depends on too.
@@ -54,7 +68,7 @@ impl Machine<'_> {
             }
             if has_effects(inst) {
                 operands[0] = (Word::constant(name), Scalar::new(Kind::Pointer, 64));
-                self.take_effect(inst, lane, &operands, phase);
+                self.take_effect(inst, ids, lane, &operands, phase);
             }
         }
     }
@@ -108,7 +122,14 @@ impl Machine<'_> {
         }
     }
 
-    fn take_effect(&mut self, inst: &Inst, lane: usize, operands: &Operands, phase: Option<f64>) {
+    fn take_effect(
+        &mut self,
+        inst: &Inst,
+        ids: &[u32],
+        lane: usize,
+        operands: &Operands,
+        phase: Option<f64>,
+    ) {
         let (code, mut words) = (self.code, operands.clone());
         if matches!(inst.op, Op::EmitVertex | Op::EmitStreamVertex) {
             for variable in code.variables.iter().filter(|it| it.is_read_out()) {
@@ -124,11 +145,8 @@ impl Machine<'_> {
         if !self.record.is_helper[lane] {
             self.record.events[lane].push(Event { site: inst.site, words });
         }
-        let pointers = inst
-            .ids
-            .iter()
-            .map(|&id| code.value(id))
-            .filter(|it| may_be_overwritten(code.types.class(it.ty)));
+        let pointers =
+            ids.iter().map(|&id| code.value(id)).filter(|it| may_be_overwritten(code.types.class(it.ty)));
         for (pointer, ty) in
             pointers.map(|it| (self.get(it.slot, lane), code.types.pointee(it.ty))).collect::<Vec<_>>()
         {

@@ -20,6 +20,9 @@ pub use run::{Pipeline, Scene, Workload};
 
 use super::shader::{ENTRY_NAME, Shader};
 
+/// Ends the description of a device that does not get the SPIR-V itself.
+pub const THROUGH_NAGA: &str = " through naga";
+
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Backend {
     Vulkan,
@@ -135,7 +138,7 @@ impl Gpu {
             .as_ref()
             .is_some_and(|it| it.capabilities.contains(&Capability::PhysicalStorageBufferAddresses));
         let arena = has_addresses.then(|| arena::Arena::new(&device)).transpose()?;
-        let description = describe(&adapter) + if support.is_some() { "" } else { " through naga" };
+        let description = describe(&adapter) + if support.is_some() { "" } else { THROUGH_NAGA };
         let gpu = Self { device, queue, description, support, arena };
         gpu.compute_known_answer()
             .with_context(|| format!("{} does not compute a known answer", gpu.description))?;
@@ -152,6 +155,12 @@ impl Gpu {
         if let Some(missing) = shader.capabilities().find(|it| !support.capabilities.contains(it)) {
             bail!("the capability {missing:?} is not available through wgpu on this adapter");
         }
+        let has_subgroups = shader.capabilities().any(|it| format!("{it:?}").starts_with("GroupNonUniform"));
+        ensure!(
+            !has_subgroups || support.has_subgroups_in(shader.stage()),
+            "the adapter has no subgroup operations in the {:?} stage",
+            shader.stage()
+        );
         if let Some(missing) =
             shader.extensions().find(|it| support.missing_extensions.contains(&it.as_str()))
         {

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use ash::{ext, khr, vk};
 use spirv::Capability::{self, *};
+use spirv::ExecutionModel;
 use wgpu::hal::api::Vulkan;
 
 type Pair = (wgpu::Device, wgpu::Queue);
@@ -20,6 +21,17 @@ pub struct Support {
     /// The extensions that no capability announces, and that this device has not been opened with.
     pub missing_extensions: Vec<&'static str>,
     pub newest_version: u32,
+    subgroup_stages: vk::ShaderStageFlags,
+}
+
+impl Support {
+    pub fn has_subgroups_in(&self, stage: ExecutionModel) -> bool {
+        self.subgroup_stages.contains(match stage {
+            ExecutionModel::Vertex => vk::ShaderStageFlags::VERTEX,
+            ExecutionModel::Fragment => vk::ShaderStageFlags::FRAGMENT,
+            _ => vk::ShaderStageFlags::COMPUTE,
+        })
+    }
 }
 
 /// The harness never enables these.
@@ -48,6 +60,7 @@ pub fn open(adapter: &wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Res
             capabilities: ALWAYS.to_vec(),
             missing_extensions: missing_extensions(&AllFeatures::default()),
             newest_version,
+            subgroup_stages: vk::ShaderStageFlags::empty(),
         };
         return Ok((pollster::block_on(adapter.request_device(descriptor))?, support));
     }
@@ -96,7 +109,8 @@ pub fn open(adapter: &wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Res
         (adapter.create_device_from_hal(opened, descriptor)?, core)
     };
     let capabilities = capabilities(&core, &all, subgroups.supported_operations, &floats);
-    Ok((pair, Support { capabilities, missing_extensions: missing_extensions(&all), newest_version }))
+    let (missing_extensions, subgroup_stages) = (missing_extensions(&all), subgroups.supported_stages);
+    Ok((pair, Support { capabilities, missing_extensions, newest_version, subgroup_stages }))
 }
 
 #[derive(Default)]

@@ -1,11 +1,14 @@
 //! Rewrites what naga refuses into what it accepts. Both sides get the same treatment.
 
-use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionModel, ImageFormat, Op, StorageClass};
+use spirv::{
+    BuiltIn, Capability, Decoration, Dim, ExecutionModel, GlslStd450Op, ImageFormat, ImageOperands, Op,
+    StorageClass,
+};
 
 use crate::verify::cells::{Number, Scalar};
 use crate::verify::module::{Entry, Inst, Module};
 
-/// Changes what reflection sees: storage images get a format, there is one view, and integer outputs are flat.
+/// Changes what reflection sees: storage images get a format, there is one view and one draw, and integer outputs are flat.
 pub fn lower_interface(module: &mut Module, entry: &mut Entry) {
     let is_formatless = |inst: &&Inst| {
         inst.op == Op::TypeImage
@@ -28,8 +31,13 @@ pub fn lower_interface(module: &mut Module, entry: &mut Entry) {
         let scalar =
             module.scalar(if module.get(ty).op == Op::TypeVector { module.get(ty).operands[0] } else { ty });
         let has = |decoration| module.decoration(variable, None, decoration).is_some();
-        if module.built_in(variable, None) == Some(BuiltIn::ViewIndex) {
-            make_private(module, variable);
+        if matches!(
+            module.built_in(variable, None),
+            Some(BuiltIn::ViewIndex | BuiltIn::BaseInstance | BuiltIn::BaseVertex | BuiltIn::DrawIndex)
+        ) {
+            super::shadows::make_private(module, variable);
+            let multi_view = Inst::plain(Op::Capability, &[Capability::MultiView as u32]);
+            module.preamble.retain(|inst| *inst != multi_view);
             entry.interface.retain(|&it| it != variable);
         } else if entry.stage == ExecutionModel::Vertex
             && module.class(variable) == Some(StorageClass::Output)
@@ -38,29 +46,6 @@ pub fn lower_interface(module: &mut Module, entry: &mut Entry) {
             && !has(Decoration::Flat)
         {
             module.decorate(variable, Decoration::Flat, &[]);
-        }
-    }
-}
-
-/// Turns a scalar input into a variable that holds zero.
-fn make_private(module: &mut Module, variable: u32) {
-    let pointee = module.pointee(variable);
-    let (ty, zero) =
-        (module.pointer_type(StorageClass::Private, pointee), module.declare(Op::ConstantNull, pointee, &[]));
-    let private =
-        Inst { op: Op::Variable, ty, id: variable, operands: vec![StorageClass::Private as u32, zero] };
-    module.globals.retain(|inst| inst.id != variable);
-    module.globals.push(private.clone());
-    module.redefine(private);
-    module.annotations.retain(|inst| inst.operands[0] != variable);
-    module
-        .preamble
-        .retain(|inst| inst.op != Op::Capability || inst.operands[0] != Capability::MultiView as u32);
-    if !module.header.at_least(1, 4) {
-        let listed = module.entries().pop().map_or(0, |entry| entry.interface.len());
-        for entry in module.preamble.iter_mut().filter(|inst| inst.op == Op::EntryPoint) {
-            let interface = entry.operands.split_off(entry.operands.len() - listed);
-            entry.operands.extend(interface.into_iter().filter(|&it| it != variable));
         }
     }
 }
@@ -94,6 +79,20 @@ pub fn lower(module: &mut Module) -> Option<u32> {
             (Op::IsHelperInvocationEXT, Some((variable, _))) => {
                 Inst { op: Op::Load, operands: vec![variable], ..inst }
             }
+            // Without a level it is the first.
+            (Op::ImageFetch, _) if inst.operands.get(2).is_none_or(|&mask| mask == 0) => {
+                let level = [ImageOperands::LOD.bits(), module.constant(Scalar::U32, 0.0)];
+                Inst { operands: [&inst.operands[..2], &level].concat(), ..inst }
+            }
+            (Op::ExtInst, _)
+                if inst.operands[1] == GlslStd450Op::MatrixInverse as u32 && is_glsl(module, &inst) =>
+            {
+                Inst {
+                    op: Op::MatrixTimesScalar,
+                    operands: invert(module, inst.ty, inst.operands[2]).into(),
+                    ..inst
+                }
+            }
             (Op::CopyLogical, _) => {
                 let from = module.get(inst.operands[0]).ty;
                 Inst {
@@ -107,6 +106,48 @@ pub fn lower(module: &mut Module) -> Option<u32> {
         module.code.push(lowered);
     }
     is_demoted.map(|it| it.0)
+}
+
+fn is_glsl(module: &Module, inst: &Inst) -> bool {
+    crate::binary::string(&module.get(inst.operands[0]).operands) == "GLSL.std.450"
+}
+
+/// The adjugate and the reciprocal of the determinant. naga's HLSL has no inverse.
+fn invert(module: &mut Module, ty: u32, matrix: u32) -> [u32; 2] {
+    let (column, size) = (module.get(ty).operands[0], module.get(ty).operands[1]);
+    let float = module.get(column).operands[0];
+    let all_but = |left_out: u32| (0..size).filter(|&it| it != left_out).collect::<Vec<_>>();
+    let mut columns = Vec::new();
+    for x in 0..size {
+        let cofactor = |y| {
+            let minor = determinant(module, (matrix, float), &all_but(y), &all_but(x));
+            if (x + y) % 2 == 0 { minor } else { module.emit(Op::FNegate, float, &[minor]) }
+        };
+        let cofactors: Vec<u32> = (0..size).map(cofactor).collect();
+        columns.push(module.emit(Op::CompositeConstruct, column, &cofactors));
+    }
+    let whole = determinant(module, (matrix, float), &all_but(size), &all_but(size));
+    let one = module.constant(module.scalar(float).unwrap_or(Scalar::F32), 1.0);
+    [module.emit(Op::CompositeConstruct, ty, &columns), module.emit(Op::FDiv, float, &[one, whole])]
+}
+
+/// Of the part of a matrix that lies in these columns and rows.
+fn determinant(module: &mut Module, (matrix, float): (u32, u32), columns: &[u32], rows: &[u32]) -> u32 {
+    let mut sum = 0;
+    for (position, &row) in rows.iter().enumerate() {
+        let mut term = module.emit(Op::CompositeExtract, float, &[matrix, columns[0], row]);
+        if rows.len() > 1 {
+            let others = [&rows[..position], &rows[position + 1..]].concat();
+            let minor = determinant(module, (matrix, float), &columns[1..], &others);
+            term = module.emit(Op::FMul, float, &[term, minor]);
+        }
+        sum = if position == 0 {
+            term
+        } else {
+            module.emit([Op::FAdd, Op::FSub][position % 2], float, &[sum, term])
+        };
+    }
+    sum
 }
 
 fn copy_members(module: &mut Module, value: u32, from: u32, to: u32) -> Vec<u32> {

@@ -8,6 +8,7 @@ mod lower;
 mod pointees;
 mod resources;
 mod samplers;
+mod shadows;
 mod undefined;
 mod usage;
 mod vertex_stage;
@@ -50,6 +51,7 @@ impl Shader {
         module.keep_only(entry);
         let entry = &mut entry.clone();
         if via_naga {
+            shadows::cast(&mut module, entry)?;
             lower::lower_interface(&mut module, entry);
         }
         let [inputs, outputs] =
