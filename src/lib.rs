@@ -70,6 +70,13 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
         let pipeline = pipeline::run(words, options, None)?;
         Ok(checked(words, options, || pipeline.emit(words.len())))
     });
+    // A copy of such a module would be no better than an error.
+    if let Err(Error::Malformed { .. }) | Ok(Err(Error::Malformed { .. })) = outcome
+        && !options.legalize_hlsl
+        && let Ok(Some(advice)) = guarded(words, |words| Ok(pipeline::advice(words)))
+    {
+        return Err(advice);
+    }
     match outcome {
         Ok(outcome) => Output::or_copy(outcome, words, options),
         Err(reason @ Error::Unsupported { .. }) => Output::or_copy(Err(reason), words, options),
@@ -88,5 +95,5 @@ pub fn print_ir(words: &[u32], options: &Options) -> Result<String, Error> {
 
 #[cfg(feature = "verify")]
 fn check_readable(words: &[u32]) -> Result<(), Error> {
-    guarded(words, |words| load::load(words).map(drop))
+    guarded(words, |words| load::load_as(words, true).map(drop))
 }

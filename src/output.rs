@@ -42,7 +42,7 @@ impl Output {
                 }
                 Ok(output)
             }
-            Err(reason) if options.pass_through && !options.changes_constants() => {
+            Err(reason) if options.pass_through && !options.changes_constants() && !options.legalize_hlsl => {
                 Ok(Self { passed_through: Some(reason), ..Self::plain(input.to_vec()) })
             }
             Err(error) => Err(error),

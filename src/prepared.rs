@@ -56,6 +56,8 @@ impl Prepared {
             constant_defaults: Vec::new(),
             freeze_constants: false,
             no_undef: false,
+            trim_capabilities: false,
+            canonicalize_ids: false,
             ..options.clone()
         };
         let input = words.to_vec();
@@ -65,7 +67,13 @@ impl Prepared {
             None => Ok(guarded(&words, load::load)?),
         };
         let is_final = program.as_ref().map(specialize::final_functions).unwrap_or_default();
-        Ok(Self { input, words, program, is_final, options: options.clone() })
+        Ok(Self {
+            input,
+            words,
+            program,
+            is_final,
+            options: Options { legalize_hlsl: false, ..options.clone() },
+        })
     }
 
     /// Bakes in these values, leaves the other constants open, and removes the code that dies.

@@ -21,6 +21,7 @@ pub struct Operands<'a> {
 pub struct Splitter {
     ids: Vec<u32>,
     literals: Vec<u32>,
+    enumerants: Vec<(OperandKind, u32)>,
     interleave: Option<u32>,
     literal_positions: Option<u32>,
 }
@@ -44,6 +45,7 @@ impl Splitter {
     ) -> Result<Operands<'_>> {
         self.ids.clear();
         self.literals.clear();
+        self.enumerants.clear();
         (self.interleave, self.literal_positions) = (Some(0), Some(0));
         grammars
             .iter()
@@ -51,6 +53,11 @@ impl Splitter {
             .and(if words.is_empty() { Ok(()) } else { Err(Fault::TooMany) })
             .map_err(|fault| describe(fault, inst))?;
         Ok(Operands { ids: &self.ids, literals: &self.literals, interleave: self.interleave })
+    }
+
+    /// The enumerants, masks and scopes of the last instruction.
+    pub fn enumerants(&self) -> &[(OperandKind, u32)] {
+        &self.enumerants
     }
 
     fn list(&mut self, grammar: &[LogicalOperand], words: &mut &[u32]) -> Step {
@@ -72,7 +79,7 @@ impl Splitter {
     #[inline]
     fn operand(&mut self, kind: OperandKind, words: &mut &[u32]) -> Step {
         match kind {
-            OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics => self.id(words),
+            OperandKind::IdRef | OperandKind::IdMemorySemantics => self.id(words),
             OperandKind::LiteralInteger => self.literal_words(1, words),
             _ => self.compound_operand(kind, words),
         }
@@ -88,6 +95,10 @@ impl Splitter {
             OperandKind::LiteralContextDependentNumber | OperandKind::PairLiteralIntegerIdRef => {
                 self.literal_words(words.len(), words)
             }
+            OperandKind::IdScope => {
+                self.enumerants.push((kind, first));
+                self.id(words)
+            }
             OperandKind::PairIdRefIdRef => self.id(words).and_then(|()| self.id(words)),
             OperandKind::PairIdRefLiteralInteger => {
                 self.id(words).and_then(|()| self.literal_words(1, words))
@@ -98,6 +109,7 @@ impl Splitter {
                 self.list(nested.ok_or(Fault::Unknown(kind, first))?.operands, words)
             }
             _ => {
+                self.enumerants.push((kind, first));
                 self.literal_words(1, words)?;
                 self.list(&parameters(kind, first).ok_or(Fault::Unknown(kind, first))?, words)
             }

@@ -45,6 +45,8 @@ impl<'a> Walk<'a> {
             _ => true,
         };
         self.require(has_capability, Rule::Capability, inst);
+        let has_handle = inst.op == Op::TypeStruct && self.get(inst.id).is(Marks::HANDLE);
+        self.require(!has_handle || self.index.features.holds_handles, Rule::OpaqueMember, inst);
         self.sizes_of_type(inst);
         match (inst.op, inst.operands) {
             (

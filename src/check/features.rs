@@ -15,6 +15,8 @@ pub struct Features {
     pub buffer_pointers: bool,
     pub workgroup_pointers: bool,
     pub bindless: bool,
+    /// A struct may.
+    pub holds_handles: bool,
     pub casts_vectors_to_pointers: bool,
     /// A storage class, and the size in bytes of a small number that it may hold.
     small_accesses: Vec<(StorageClass, u32)>,
@@ -46,7 +48,8 @@ impl Features {
             Some(DemoteToHelperInvocation) => self.demote = true,
             Some(VariablePointersStorageBuffer) => self.buffer_pointers = true,
             Some(VariablePointers) => (self.buffer_pointers, self.workgroup_pointers) = (true, true),
-            Some(BindlessTextureNV) => self.bindless = true,
+            Some(BindlessTextureNV) => (self.bindless, self.holds_handles) = (true, true),
+            Some(DescriptorHeapEXT) => self.holds_handles = true,
             Some(StorageBuffer8BitAccess) => allow(&[StorageBuffer], 1),
             Some(StorageBuffer16BitAccess) => allow(&[StorageBuffer], 2),
             Some(UniformAndStorageBuffer8BitAccess) => allow(&[Uniform, StorageBuffer], 1),

@@ -46,7 +46,13 @@ fn only_in(items: &[Item], others: &[Item]) -> impl Iterator<Item = Part> {
 }
 
 fn may_gain(part: Part, options: &Options) -> bool {
-    options.discard_to_demote && part == Part::Capability(Capability::DemoteToHelperInvocation as u32)
+    use Capability::*;
+    let Part::Capability(capability) = part else { return false };
+    let is_non_uniform = capability == ShaderNonUniform as u32
+        || (UniformBufferArrayNonUniformIndexing as u32..=StorageTexelBufferArrayNonUniformIndexing as u32)
+            .contains(&capability);
+    options.discard_to_demote && capability == DemoteToHelperInvocation as u32
+        || options.legalize_hlsl && is_non_uniform
 }
 
 fn may_lose(part: Part, is_baked: impl Fn(u32) -> bool, options: &Options) -> bool {
@@ -57,6 +63,7 @@ fn may_lose(part: Part, is_baked: impl Fn(u32) -> bool, options: &Options) -> bo
             options.trim_interface && can_be_unused.map(|it| it as u32).contains(&class)
         }
         Part::Member => true,
+        Part::Capability(_) => options.trim_capabilities,
         Part::SpecId(number) => options.trim_interface || options.freeze_constants || is_baked(number),
         _ => false,
     }

@@ -22,6 +22,7 @@ impl Walk<'_> {
             _ => return self.require(false, Rule::Types, inst),
         };
         self.require(class == inst.operands[0], Rule::Types, inst);
+        self.variable_pointer(&Inst { ty: content.unwrap_or(0), ..*inst });
         if let Some(initializer) = initializer.map(|&id| self.get(id)).filter(|it| !it.is_missing()) {
             self.require(content == Some(initializer.ty), Rule::Types, inst);
             let is_global = initializer.is_variable() && initializer.block == MODULE;
@@ -52,7 +53,11 @@ impl Walk<'_> {
         let Some(class) = self.access(inst, pointer, value.ty, inst.operands.get(2)) else { return };
         self.writes(inst, pointer, class);
         if value.shape.count == 0 {
-            self.require(!self.get(value.ty).is(Marks::HANDLE), Rule::OpaqueStore, inst);
+            self.require(
+                !self.get(value.ty).is(Marks::HANDLE) || self.index.features.bindless,
+                Rule::OpaqueStore,
+                inst,
+            );
         }
         if value.is(Marks::ROUNDED) {
             let is_external =

@@ -49,6 +49,7 @@ rules! {
     Indices "an instruction has at most 255 indices",
     OpaqueChoice "no phi or select chooses between opaque values",
     OpaqueStore "no image, sampler or acceleration structure is stored",
+    OpaqueMember "no struct holds an image, a sampler or an acceleration structure",
     LogicalPointer "a logical pointer is no ordinary value, except as variable pointers allow",
     StorageOnly "an 8- or 16-bit value without its capability is only loaded, stored, copied and converted",
     ConstantParts "constants and initializers are made of constants",
@@ -81,7 +82,6 @@ impl Rule {
                 | Indices
                 | AccelerationStructurePlace
                 | OpaqueUndef
-                | OpaqueStore
                 | NonWritable
                 | FastMathTarget
         )

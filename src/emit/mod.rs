@@ -1,5 +1,7 @@
 //! IR to SPIR-V. The control flow must have been through `conform`.
 
+mod canonical;
+mod capabilities;
 mod function;
 mod globals;
 mod writer;
@@ -9,12 +11,24 @@ use spirv::Op;
 use crate::binary::{HEADER_WORDS, Header};
 use crate::error::Result;
 use crate::ir::{Flags, Id, Module, Program};
+use crate::options::Options;
 use writer::Writer;
 
 /// With `compact_ids`, ids count up from 1. Without, whatever survives keeps its number.
-pub fn emit(program: &Program, compact_ids: bool, capacity: usize) -> Result<Vec<u32>> {
+pub fn emit(program: &Program, options: &Options, compact_ids: bool, capacity: usize) -> Result<Vec<u32>> {
+    let mut words = write(program, (compact_ids || options.canonicalize_ids).then_some(1), capacity)?;
+    if options.canonicalize_ids {
+        // The ids are the words that change when counting starts elsewhere.
+        let shifted = write(program, Some(2), capacity)?;
+        let is_id: Vec<bool> = words.iter().zip(shifted).map(|(&a, b)| a != b).collect();
+        words = canonical::renumber(&words, &is_id);
+    }
+    Ok(if options.trim_capabilities { capabilities::trim(&words) } else { words })
+}
+
+fn write(program: &Program, first_number: Option<u32>, capacity: usize) -> Result<Vec<u32>> {
     let module = &program.module;
-    let mut writer = Writer::new(module, compact_ids, capacity);
+    let mut writer = Writer::new(module, first_number, capacity);
     // Numbered first, so that the code can tell what is still there.
     let functions = program.functions.iter().map(|function| &function.id);
     for &id in module

@@ -22,15 +22,16 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(module: &'a Module, compact_ids: bool, capacity: usize) -> Self {
+    /// Without a first number, whatever was in the input keeps its own.
+    pub fn new(module: &'a Module, first_number: Option<u32>, capacity: usize) -> Self {
         Self {
             module,
             words: Vec::with_capacity(capacity),
             annotated: Vec::with_capacity(capacity / 16),
             numbers: IdMap::new(module.extent()),
             is_declared: module.has_forward_references.then(IdMap::default),
-            next_number: if compact_ids { 1 } else { module.header.bound },
-            keeps_input_numbers: !compact_ids,
+            next_number: first_number.unwrap_or(module.header.bound),
+            keeps_input_numbers: first_number.is_none(),
             place: Place::default(),
             fault: None,
         }

@@ -217,6 +217,8 @@ bitflags::bitflags! {
         const HANDLE = 1 << 20;
         /// A non-semantic instruction that stands after a function.
         const TRAILING = 1 << 21;
+        /// See [`Module::is_rooted_type`](super::Module::is_rooted_type).
+        const ROOTED = 1 << 22;
     }
 }
 

@@ -22,6 +22,7 @@ mod print;
 mod region;
 mod types;
 mod typing;
+mod unlegalized;
 mod validate;
 mod view;
 
@@ -40,5 +41,6 @@ pub use print::{print, print_function};
 pub use region::{Construct, Kind, Node, Nodes, Region, Selector};
 pub use types::{Number, Scalar, Shape};
 pub use typing::{check_operand, check_types};
+pub use unlegalized::Anchor;
 pub use validate::{Violation, validate, validate_program};
 pub use view::View;

@@ -87,6 +87,8 @@ pub struct Module {
     pub has_forward_references: bool,
     /// Whether a handle passes through a phi, as bindless ones may.
     pub has_handle_phis: bool,
+    /// Whether it may still hold what only HLSL allows.
+    pub is_unlegalized: bool,
     /// Whether any region holds a debug instruction.
     pub has_debug_nodes: bool,
     /// For a copy, the loaded instruction that it stems from.

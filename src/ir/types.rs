@@ -366,7 +366,8 @@ impl Module {
         if self[ty].syntax().class != Class::Type {
             return Flags::empty();
         }
-        let inherited = Flags::VOLATILE | Flags::UNMODELLED | Flags::STORAGE_ONLY | Flags::HAS_ADDRESS;
+        let inherited =
+            Flags::VOLATILE | Flags::UNMODELLED | Flags::STORAGE_ONLY | Flags::HAS_ADDRESS | Flags::ROOTED;
         let from_parts = |parts: &[Type]| {
             parts.iter().fold(Flags::PLAIN, |flags, &part| {
                 // A forward pointer's own flags are not set yet.
@@ -397,7 +398,9 @@ impl Module {
             }
             Shape::Other => Flags::empty(),
         };
-        Flags::TYPE | derived
+        Flags::TYPE
+            | derived
+            | if self.is_unlegalized { self.rooted_flags(ty, derived) } else { Flags::empty() }
     }
 
     fn address_flags(&self, ty: Type) -> Flags {

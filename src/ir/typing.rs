@@ -79,15 +79,20 @@ pub fn check_types(module: &Module, id: Id) -> Rule {
         (Op::Any | Op::All, &[vector]) => {
             require(has_component(module, type_of(vector), inst.ty), "a vote must be of a vector of booleans")
         }
+        (Op::CopyObject, &[value]) if module.is_unlegalized && module.is_pointer(value) => Ok(()),
         (Op::CopyObject, values) => require(have_types(values, &[inst.ty]), "a copy must keep its type"),
         (Op::Select, &[_, a, b]) if !have_types(&[a, b], &[inst.ty; 2]) => {
             Err("a select must keep its operands' type")
         }
         (Op::FunctionCall, &[callee, ref values @ ..]) => {
             let signature = if module[callee].op == Op::Function { module.signature(callee) } else { &[] };
-            let fits = signature
-                .split_first()
-                .is_some_and(|(&ty, params)| ty == inst.ty && have_types(values, params));
+            let may_stand_for = |(&value, &ty): (&Id, &Type)| {
+                let are_pointers = || module.is_pointer(value) && module[ty].op == Op::TypePointer;
+                type_of(value) == ty || module.is_unlegalized && are_pointers()
+            };
+            let fits = signature.split_first().is_some_and(|(&ty, params)| {
+                ty == inst.ty && values.len() == params.len() && values.iter().zip(params).all(may_stand_for)
+            });
             require(fits, "a call must match its function's type")
         }
         (Op::Branch, &[label, ref values @ ..]) => require(

@@ -245,6 +245,10 @@ impl Module {
         self[id].is(Flags::GLOBAL)
     }
 
+    pub fn is_non_uniform(&self, id: Id) -> bool {
+        self[id].is(Flags::NON_UNIFORM)
+    }
+
     pub fn is_relaxed(&self, id: Id) -> bool {
         self[id].is(Flags::RELAXED_PRECISION)
     }

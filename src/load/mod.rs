@@ -26,7 +26,13 @@ use crate::ir::{self, Flags, Id, IdMap, Module, Program, Span};
 pub use structure::MAX_NESTING;
 
 pub fn load(words: &[u32]) -> Result<Program> {
+    load_as(words, false)
+}
+
+/// `is_unlegalized` lets the module have what an HLSL compiler leaves for an optimizer to remove.
+pub fn load_as(words: &[u32], is_unlegalized: bool) -> Result<Program> {
     let (source, mut module) = decode::decode(words)?;
+    module.is_unlegalized = is_unlegalized;
     annotations::attach(&source, &mut module)?;
     let mut places = places::Places::default();
     let mut next = globals::collect(&source, &mut module, &mut places)?;

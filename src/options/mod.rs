@@ -27,6 +27,10 @@ flags::options! {
     goal: Goal = Goal::Speed,
         ["-O"] sets(Goal::Speed) "Favour speed (the default)",
         ["-Os", "--size"] sets(Goal::Size) "Favour size; -Os says the same";
+    /// Accept the raw output of an HLSL compiler, which keeps resources in variables and passes them to
+    /// functions, and make it valid. Such a module is never passed through.
+    legalize_hlsl: bool = false,
+        ["--legalize-hlsl"] sets(true) "Make the raw output of DXC or of glslang's HLSL front end valid";
     /// Remove names, source text, line numbers and debug information. `debugPrintf` calls stay.
     strip_debug: bool = false,
         ["--strip-debug"] sets(true) "Remove names, source text, lines and debug information";
@@ -53,6 +57,12 @@ flags::options! {
     /// no longer reports them.
     trim_interface: bool = false,
         ["--trim-interface"] sets(true) "Remove unused resources, inputs, specialization constants and block members";
+    /// Remove the capabilities and extensions that the optimized module does not need.
+    trim_capabilities: bool = false,
+        ["--trim-capabilities"] sets(true) "Remove the capabilities and extensions that the output does not need";
+    /// Choose ids by what they name, so that similar modules share their bytes and compress well together.
+    canonicalize_ids: bool = false,
+        ["--canonicalize-ids"] sets(true) "Choose ids so that similar modules compress well in one archive";
     /// Allow float rewrites that regroup arithmetic or ignore NaN, infinity and the sign of zero,
     /// except where the module asks for precise or invariant results.
     fast_math: bool = false,

@@ -89,6 +89,7 @@ named! {
     Unroll "unroll" "Unroll hinted and tiny loops whose trip count is known",
     HoistInvariants "hoist-invariants" "Move loop-invariant code in front of its loop",
     ConstantTables "constant-tables" "Give a local array that only ever holds one constant an initializer, and share it",
+    IndexInPlace "index-in-place" "Read a constant buffer itself where the code indexes a local copy of it",
     DeadParameters "dead-parameters" "Remove unused parameters, and pass read-only pointers by value",
     FoldSubgroup "fold-subgroup" "Fold subgroup operations on uniform values",
     SubgroupCse "subgroup-cse" "Merge equal subgroup operations that the same lanes run",
@@ -117,6 +118,11 @@ impl PassSet {
 
     pub fn without(mut self, passes: &[Pass]) -> Self {
         self.remove(passes);
+        self
+    }
+
+    pub fn with(mut self, passes: &[Pass]) -> Self {
+        passes.iter().for_each(|&pass| self.0[pass as usize] = true);
         self
     }
 

@@ -10,14 +10,11 @@ use spirv::StorageClass;
 
 use super::Context;
 use crate::analysis::CallGraph;
-use crate::ir::{Editor, Function, Id, Ids, Module, Shape, Type, View};
+use crate::ir::{Editor, Function, Id, Ids, Module, Type, View};
 
 /// An array that is indexed dynamically would have to be copied back into memory.
 fn is_cheap_to_copy(module: &Module, ty: Type) -> bool {
-    module.is_plain_type(ty)
-        && !module.holds_address(ty)
-        && !matches!(module.shape(ty), Shape::Array { .. })
-        && !module.members(ty).iter().any(|&member| module.is_sized_array(member))
+    module.is_plain_type(ty) && !module.holds_address(ty) && !super::in_place::has_array(module, ty)
 }
 
 /// What becomes of one of a function's original parameters.

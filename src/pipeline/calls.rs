@@ -1,10 +1,13 @@
 //! The order in which functions are inlined and optimized.
 
+use rustc_hash::FxHashSet;
+
 use super::{Pipeline, Step};
 use crate::analysis::PrivateUses;
 use crate::error::Result;
-use crate::ir::Program;
+use crate::ir::{Id, Program};
 use crate::options::Pass;
+use crate::passes::in_place;
 use crate::passes::inline::{self, Choice};
 use crate::passes::parameters::{self, Passing};
 
@@ -12,6 +15,8 @@ use crate::passes::parameters::{self, Passing};
 struct Callees {
     choices: Vec<Choice>,
     signatures: Vec<Vec<Passing>>,
+    /// See [`in_place::callees_of_copies`]. Few modules need it.
+    of_copies: Option<FxHashSet<Id>>,
 }
 
 impl Pipeline<'_> {
@@ -57,13 +62,17 @@ impl Pipeline<'_> {
             return Ok(false);
         }
         let count = self.program.functions.len();
-        let mut callees = Callees { choices: vec![Choice::Keep; count], signatures: vec![Vec::new(); count] };
+        let mut callees = Callees {
+            choices: vec![Choice::Keep; count],
+            signatures: vec![Vec::new(); count],
+            of_copies: None,
+        };
         let (entries, called): (Vec<usize>, Vec<usize>) =
             self.graph.callees_first.iter().partition(|&&it| self.graph.functions[it].is_only_entered);
         for &function in &called {
             self.update_calls(function, &callees)?;
             callees.signatures[function] = self.optimize_callee(function)?;
-            callees.choices[function] = self.judge(function, &callees.signatures[function]);
+            callees.choices[function] = self.judge(function, &mut callees);
         }
         entries.iter().try_for_each(|&entry| self.update_calls(entry, &callees))?;
         if callees.choices.contains(&Choice::Copy) {
@@ -94,16 +103,21 @@ impl Pipeline<'_> {
     }
 
     /// Tells the callers of an optimized function what it does, and decides whether they get copies of it.
-    fn judge(&mut self, position: usize, passing: &[Passing]) -> Choice {
-        passing
+    fn judge(&mut self, position: usize, callees: &mut Callees) -> Choice {
+        callees.signatures[position]
             .iter()
             .filter(|&&it| it != Passing::AsBefore)
             .for_each(|_| self.context.count(Pass::DeadParameters));
         let (module, function) = (&self.program.module, &self.program.functions[position]);
         self.context.facts.summarize(module, function);
+        let takes_array = function.params.iter().any(|&it| in_place::has_array(module, module.pointee(it)));
+        let find = || in_place::callees_of_copies(module, &self.context, &self.program.functions);
+        let gets_copy = takes_array
+            && self.context.runs(Pass::IndexInPlace)
+            && callees.of_copies.get_or_insert_with(find).contains(&function.id);
         let is_copied = self.context.runs(Pass::Inline)
             && inline::is_possible(module, function)
-            && inline::pays(module, &self.context, function, &self.graph.functions[position]);
+            && inline::pays(module, &self.context, function, &self.graph.functions[position], gets_copy);
         if is_copied { Choice::Copy } else { Choice::Keep }
     }
 

@@ -1,6 +1,7 @@
 //! Runs the passes. `order` has their order.
 
 mod calls;
+mod legalizing;
 mod order;
 mod rounds;
 mod runner;
@@ -12,13 +13,14 @@ use crate::error::{Error, Result};
 use crate::ir::Program;
 use crate::load;
 use crate::options::{Options, Pass};
+pub use legalizing::advice;
 pub use runner::Pipeline;
 pub use steps::{Step, Watch};
 
 /// Loads and optimizes a module, leaving it ready to emit.
 pub fn run<'a>(words: &'a [u32], options: &'a Options, watch: Option<Watch<'a>>) -> Result<Pipeline<'a>> {
     run_from(|| {
-        let mut pipeline = Pipeline::new(words, load::load(words)?, options)?;
+        let mut pipeline = Pipeline::new(words, load::load_as(words, options.legalize_hlsl)?, options)?;
         pipeline.watch = watch;
         Ok(pipeline)
     })

@@ -11,8 +11,8 @@ use crate::options::Pass;
 use crate::passes::parameters::{self, Passing};
 use crate::passes::wave::{demote, discards, subgroup};
 use crate::passes::{
-    Prospect, conform, dead_globals, hoist, no_undef, promote, select_to_phi, simplify, sink, specialize,
-    strip_debug, strip_non_semantic, sweep, tables, trim_members, unroll,
+    Prospect, conform, dead_globals, hoist, in_place, no_undef, promote, select_to_phi, simplify, sink,
+    specialize, strip_debug, strip_non_semantic, sweep, tables, trim_members, unroll,
 };
 
 impl Pipeline<'_> {
@@ -32,6 +32,9 @@ impl Pipeline<'_> {
             self.run_on_module(Step::STRIP_DEBUG, strip_debug::run)?;
         }
         mark_invariant(&mut self.program, &self.graph);
+        if self.program.module.is_unlegalized {
+            self.legalize()?;
+        }
         self.inline_and_optimize()?;
         self.optimize_subgroups()?;
         let knows_lanes = !self.context.facts.has_unmodelled_mode;
@@ -101,6 +104,9 @@ impl Pipeline<'_> {
                 prospect.raise(self.run_if_on(Step::SELECT_TO_PHI, function, select_to_phi::run)?);
                 prospect.raise(self.run_if_on(Step::UNROLL, function, unroll::run)?);
             }
+        }
+        if has_variables && self.run_if_on(Step::IN_PLACE, function, in_place::run)? {
+            return self.optimize_function(function);
         }
         if has_variables { self.run_if_on(Step::TABLES, function, tables::run) } else { Ok(()) }
     }

@@ -14,7 +14,7 @@ use crate::{emit, load};
 
 /// Functions are named by their position in the program.
 pub struct Pipeline<'a> {
-    words: &'a [u32],
+    pub(super) words: &'a [u32],
     pub program: Program,
     pub context: Context<'a>,
     pub graph: CallGraph,
@@ -130,7 +130,8 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn emit(&self, capacity: usize) -> Result<Output> {
-        let words = emit::emit(&self.program, self.context.runs(Pass::CompactIds), capacity)?;
+        let words =
+            emit::emit(&self.program, self.context.options, self.context.runs(Pass::CompactIds), capacity)?;
         Ok(Output {
             words,
             passed_through: None,

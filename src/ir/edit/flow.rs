@@ -13,7 +13,9 @@ impl Editor {
     /// A parameter for a label, as precise as `like`.
     pub fn add_param(&mut self, ty: Type, like: Id) -> Id {
         let precision = self[like].flags & Flags::RELAXED_PRECISION;
-        self.raw().add(Inst::new(Op::Phi, ty).flagged(precision), &[], &[])
+        let param = self.raw().add(Inst::new(Op::Phi, ty).flagged(precision), &[], &[]);
+        self.name_after(param, like);
+        param
     }
 
     /// A new label with new parameters like those of `label`.

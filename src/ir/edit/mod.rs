@@ -12,6 +12,7 @@ mod constants;
 mod debug;
 mod declarations;
 mod flow;
+mod retyping;
 mod scopes;
 mod specialization;
 mod variables;

@@ -10,7 +10,10 @@ impl Editor {
     pub fn add_variable(&mut self, pointee: Type, like: Id) -> Id {
         let (class, precision) = (StorageClass::Function, self[like].flags & Flags::RELAXED_PRECISION);
         let ty = self.pointer_type(class, pointee);
-        self.raw().add(Inst::new(Op::Variable, ty).interleaved(1).flagged(precision), &[], &[class as u32])
+        let inst = Inst::new(Op::Variable, ty).interleaved(1).flagged(precision);
+        let variable = self.raw().add(inst, &[], &[class as u32]);
+        self.name_after(variable, like);
+        variable
     }
 
     /// The same for one that only carries a value for a while, and is to be promoted whatever the options say.

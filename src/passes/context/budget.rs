@@ -47,15 +47,23 @@ pub struct Budget {
     pub debug: Account,
 }
 
+fn code_words(program: &Program) -> usize {
+    program.functions.iter().map(|it| it.body().words(&program.module)).sum()
+}
+
 impl Budget {
     pub fn new(program: &Program, input_words: usize) -> Self {
-        let code: usize = program.functions.iter().map(|it| it.body().words(&program.module)).sum();
+        let code = code_words(program);
         Self {
             code: Account::new(code / 2 + SMALL_MODULE_WORDS),
             asked_inlining: Account::new(ASKED_INLINING_WORDS),
             hinted_unrolling: Account::new(HINTED_UNROLLING_WORDS),
             debug: Account::new(input_words.saturating_sub(code) * 3 / 4 + code / 4),
         }
+    }
+
+    pub fn recount(&mut self, program: &Program) {
+        self.code = Account::new(code_words(program) / 2 + SMALL_MODULE_WORDS);
     }
 
     /// For a module that has been optimized before, and may have grown then.

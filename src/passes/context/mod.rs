@@ -41,6 +41,12 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// For a module that has changed so much that it is as a new input.
+    pub fn restart(&mut self, program: &Program, passes: PassSet) {
+        self.budget.recount(program);
+        (self.privates, self.passes) = (None, passes);
+    }
+
     #[inline]
     pub fn runs(&self, pass: Pass) -> bool {
         self.passes.contains(pass)

@@ -33,7 +33,8 @@ pub fn is_possible(module: &Module, function: &Function) -> bool {
 }
 
 /// Whether to copy an optimized function to each of its calls. If so, the module's budget pays.
-pub fn pays(module: &Module, context: &Context, function: &Function, calls: &Calls) -> bool {
+/// `gets_copy` says that a caller copies part of a constant buffer for it.
+pub fn pays(module: &Module, context: &Context, function: &Function, calls: &Calls, gets_copy: bool) -> bool {
     let (sites, size) = (calls.sites, function.body().size() - 1);
     let is_variable = |&&param: &&_| module.storage_class(param) == Some(StorageClass::Function);
     let summary = context.facts.summary(function.id);
@@ -52,7 +53,7 @@ pub fn pays(module: &Module, context: &Context, function: &Function, calls: &Cal
     let is_for_speed = context.options.goal == Goal::Speed;
     let is_hinted = is_for_speed && module.function_control(function.id).contains(FunctionControl::INLINE);
     let is_asked = context.options.inline_all || is_hinted && is_within(HINT_ALLOWANCE);
-    let is_worth_it = is_within(if is_for_speed { SPEED_ALLOWANCE } else { 0 });
+    let is_worth_it = gets_copy || is_within(if is_for_speed { SPEED_ALLOWANCE } else { 0 });
     if !is_asked && !is_worth_it {
         return false;
     }

@@ -19,9 +19,28 @@ use crate::options::Pass;
 pub use remarks::explain;
 use trips::Trips;
 
+const MAX_NEEDED_TRIPS: usize = 1024;
+
 /// If the prospect is good, variables may be left that need promoting.
 pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) -> Prospect {
+    unroll_chosen(edit, function, context, None)
+}
+
+/// Unrolls the loops that hold an instruction which needs it, whatever their hints and the goal say.
+pub fn run_for(edit: &mut Editor, function: &mut Function, context: &Context, needs_it: Need) -> Prospect {
+    unroll_chosen(edit, function, context, Some(needs_it))
+}
+
+type Need = fn(&Module, Id) -> bool;
+
+fn unroll_chosen(
+    edit: &mut Editor,
+    function: &mut Function,
+    context: &Context,
+    need: Option<Need>,
+) -> Prospect {
     let mut planner = Planner {
+        need,
         module: edit,
         context,
         plans: FxHashMap::default(),
@@ -56,6 +75,7 @@ pub fn fixed_trip_test(module: &Module, construct: &Construct) -> Option<Id> {
 struct Planner<'a> {
     module: &'a Module,
     context: &'a Context<'a>,
+    need: Option<Need>,
     plans: FxHashMap<Id, Trips>,
     with_early_exits: FxHashSet<Id>,
 }
@@ -78,7 +98,14 @@ impl Planner<'_> {
 
     fn consider(&mut self, construct: &Construct, size: usize) {
         let (module, context) = (self.module, self.context);
-        let Ok(trips) = cost::judge(module, context.options.goal, construct, size) else { return };
+        let trips = match self.need {
+            None => cost::judge(module, context.options.goal, construct, size).ok(),
+            Some(needs_it) if construct.regions.iter().any(|it| it.any_inst(|id| needs_it(module, id))) => {
+                trips::count(module, construct, MAX_NEEDED_TRIPS).ok()
+            }
+            Some(_) => None,
+        };
+        let Some(trips) = trips else { return };
         if !cost::account(module, context, construct).try_spend(cost::growth(module, construct, trips)) {
             return;
         }
