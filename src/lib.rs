@@ -41,7 +41,7 @@ pub use binary::words_from_bytes;
 pub use cli::run as run_command_line;
 pub use error::Error;
 use guard::{checked, guarded};
-pub use options::{Assumption, Goal, Options, Pass, UnknownName};
+pub use options::{Assumption, Environment, Goal, InterfacePart, Options, Pass, UnknownName};
 pub use output::Output;
 pub use prepared::Prepared;
 pub use remark::{Position, Remark};
@@ -61,12 +61,15 @@ pub use verify::testing;
 ///
 /// # Errors
 ///
-/// - [`Error::Malformed`] if the input is not SPIR-V, or breaks a rule that wavewise checks.
+/// - [`Error::Malformed`] if the input is not SPIR-V, or breaks a rule that wavewise checks. That includes
+///   an HLSL compiler's raw output, unless [`Options::legalize_hlsl`] is on and can make it legal.
 /// - [`Error::Unsupported`] if it is not understood and [`Options::pass_through`] is off.
-/// - [`Error::InvalidOption`] if a specialization does not suit its constant, or makes the module invalid.
+/// - [`Error::InvalidOption`] if a specialization does not suit its constant, or makes the module invalid,
+///   or if the module is too new for [`Options::target`].
 /// - [`Error::Internal`] for a fault in wavewise itself.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
     let outcome = guarded(words, |words| {
+        check_version(words, options)?;
         let pipeline = pipeline::run(words, options, None)?;
         Ok(checked(words, options, || pipeline.emit(words.len())))
     });
@@ -81,6 +84,18 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Output, Error> {
         Ok(outcome) => Output::or_copy(outcome, words, options),
         Err(reason @ Error::Unsupported { .. }) => Output::or_copy(Err(reason), words, options),
         Err(error) => Err(error),
+    }
+}
+
+fn check_version(words: &[u32], options: &Options) -> Result<(), Error> {
+    match (words, options.target.map(Environment::minor_version)) {
+        (&[spirv::MAGIC_NUMBER, version, ..], Some(newest)) if version > 1 << 16 | newest << 8 => {
+            let own = version >> 8 & 0xff;
+            Err(Error::invalid_option(format!(
+                "it is SPIR-V 1.{own}, and the target takes 1.{newest} at most"
+            )))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -52,6 +52,7 @@ impl Prepared {
         let open = Options {
             strip_debug: false,
             trim_interface: false,
+            trimmed_parts: Vec::new(),
             specializations: Vec::new(),
             constant_defaults: Vec::new(),
             freeze_constants: false,

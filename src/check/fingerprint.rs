@@ -10,6 +10,7 @@ use spirv::{BuiltIn, Decoration, Op, StorageClass};
 use super::index::op_of;
 use super::notes;
 use crate::binary::{self, Class, RawInst};
+use crate::options::InterfacePart::Members;
 use crate::options::Options;
 
 const SPEC_ID: u32 = Decoration::SpecId as u32;
@@ -49,7 +50,7 @@ pub fn fingerprint(words: &[u32], options: &Options, is_thorough: bool) -> Vec<I
     let mut reader = Reader {
         options,
         hashes: vec![0; bound],
-        outlines: vec![0; if options.trim_interface { bound } else { 0 }],
+        outlines: vec![0; if options.trims(Members) { bound } else { 0 }],
         thorough: is_thorough.then(Thorough::default),
         members: FxHashMap::default(),
         id_notes: FxHashMap::default(),
@@ -59,7 +60,7 @@ pub fn fingerprint(words: &[u32], options: &Options, is_thorough: bool) -> Vec<I
         items: Vec::with_capacity(64),
     };
     reader.add(Part::Version, words[1]);
-    let takes_short_cut = !is_thorough && !options.trim_interface && !options.strip_non_semantic;
+    let takes_short_cut = !is_thorough && !options.trims(Members) && !options.strip_non_semantic;
     for raw in binary::instructions(words).map_while(Result::ok) {
         if takes_short_cut && reader.add_plain_note(raw) {
             continue;
@@ -198,7 +199,7 @@ impl<'a> Reader<'a> {
         if let Some(sum) = self.hashes.get_mut(target as usize) {
             *sum = sum.wrapping_add(member.map_or(hash, |member| mix(hash, member)));
         }
-        if self.options.trim_interface {
+        if self.options.trims(Members) {
             let sum = match member {
                 Some(member) => Some(&mut self.members.entry((target, member)).or_default().notes),
                 None => self.outlines.get_mut(target as usize),
@@ -219,7 +220,7 @@ impl<'a> Reader<'a> {
             (&[kind, ..], _) if self.is_stripped(kind) => return,
             (&[SPEC_ID, number], None) => drop(self.tagged.insert(target, Part::SpecId(number))),
             (&[BUILT_IN, WORKGROUP_SIZE], None) => drop(self.tagged.insert(target, Part::WorkgroupSize)),
-            (&[OFFSET, _], Some(member)) if self.options.trim_interface => {
+            (&[OFFSET, _], Some(member)) if self.options.trims(Members) => {
                 self.members.entry((target, member)).or_default().has_offset = true
             }
             _ => {}
@@ -285,7 +286,7 @@ impl<'a> Reader<'a> {
             ids.iter().fold(own, |hash, &part| mix(hash, look_up(table, part)))
         };
         let hash = digest(&self.hashes, ids);
-        if !self.options.trim_interface {
+        if !self.options.trims(Members) {
             return self.declare(id, hash, 0);
         }
         let outline = digest(&self.outlines, if is_struct { &[] } else { ids });
@@ -299,7 +300,7 @@ impl<'a> Reader<'a> {
 
     fn constant(&mut self, op: Op, ty: u32, id: u32, operands: &[u32]) {
         let notes = look_up(&self.hashes, id);
-        let ty = look_up(if self.options.trim_interface { &self.outlines } else { &self.hashes }, ty);
+        let ty = look_up(if self.options.trims(Members) { &self.outlines } else { &self.hashes }, ty);
         let value = match op {
             // What depends on a changed constant is an ordinary one in the output, and like any other.
             _ if self.options.changes_constants() => 0,
@@ -327,12 +328,14 @@ impl<'a> Reader<'a> {
         self.finish_notes(id);
         let table = match StorageClass::from_u32(class) {
             Some(Private | Workgroup) => return,
+            // Without a binding or a name, no application can know of it.
+            Some(StorageBuffer) if look_up(&self.hashes, id) == 0 => return,
             Some(Input | Output) => {
                 self.varyings.insert(id, class);
                 &self.hashes
             }
             // A trimmed struct may be shared with a variable of any other class.
-            _ if self.options.trim_interface => &self.outlines,
+            _ if self.options.trims(Members) => &self.outlines,
             _ => &self.hashes,
         };
         let hash = mix_all(look_up(table, id), &types.map(|ty| look_up(table, ty)));

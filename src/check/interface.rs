@@ -7,7 +7,7 @@ use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::fingerprint::{Item, Part, fingerprint};
 use crate::binary;
-use crate::options::Options;
+use crate::options::{InterfacePart, Options};
 
 /// What has changed that should not have, as a noun phrase.
 pub fn change(input: &[u32], output: &[u32], options: &Options) -> Option<String> {
@@ -58,13 +58,20 @@ fn may_gain(part: Part, options: &Options) -> bool {
 fn may_lose(part: Part, is_baked: impl Fn(u32) -> bool, options: &Options) -> bool {
     use StorageClass::*;
     match part {
-        Part::Variable(class) | Part::Listing(class) => {
-            let can_be_unused = [Input, Uniform, UniformConstant, StorageBuffer, PushConstant];
-            options.trim_interface && can_be_unused.map(|it| it as u32).contains(&class)
-        }
+        Part::Variable(class) | Part::Listing(class) => match StorageClass::from_u32(class) {
+            Some(Input) => options.trims(InterfacePart::Inputs),
+            // Its type may be one that Vulkan lacks.
+            Some(UniformConstant) if options.legalize_hlsl => true,
+            Some(Uniform | UniformConstant | StorageBuffer | PushConstant) => {
+                options.trims(InterfacePart::Resources)
+            }
+            _ => false,
+        },
         Part::Member => true,
         Part::Capability(_) => options.trim_capabilities,
-        Part::SpecId(number) => options.trim_interface || options.freeze_constants || is_baked(number),
+        Part::SpecId(number) => {
+            options.trims(InterfacePart::Constants) || options.freeze_constants || is_baked(number)
+        }
         _ => false,
     }
 }

@@ -4,13 +4,15 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use spirv::Op;
 
 use super::jobs::{self, Job};
 use super::tuning::Hardware;
-use super::{files, json, wrong_usage};
+use super::{files, json, sarif, wrong_usage};
 use crate::escape::Escaped;
-use crate::{Analysis, AnalysisOptions, Cause, Finding, Position};
+use crate::{Analysis, AnalysisOptions, Cause, Error, Finding, LintKind, Position, binary};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,47 +49,97 @@ pub struct Args {
     #[arg(long)]
     deny_warnings: bool,
 
+    /// Leave out a lint; repeat it, or separate names with commas
+    #[arg(long, value_name = "LINT", value_delimiter = ',', value_parser = lint_parser())]
+    allow: Vec<LintKind>,
+
+    /// Print the lints as SARIF, for a code host or an editor
+    #[arg(long, conflicts_with_all = ["json", "dot"])]
+    sarif: bool,
+
+    /// Print no summary
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    extensions: jobs::Extensions,
+
     #[command(flatten)]
     hardware: Hardware,
 }
 
+fn lint_parser() -> impl TypedValueParser<Value = LintKind> {
+    PossibleValuesParser::new(LintKind::ALL.iter().map(|it| it.name()))
+        .try_map(|name| name.parse::<LintKind>())
+}
+
 pub fn run(args: &Args) -> ExitCode {
-    let plan = jobs::plan(&args.inputs, None).unwrap_or_else(|error| wrong_usage(error));
+    let mut plan =
+        jobs::plan(&args.inputs, None, &args.extensions).unwrap_or_else(|error| wrong_usage(error));
     let options = AnalysisOptions { vertex: args.vertex, assumptions: args.hardware.assume.clone() };
+    // A build that checks nothing must not pass for one that found nothing.
+    if plan.jobs.is_empty() && plan.unreadable.is_empty() {
+        plan.unreadable.push(anyhow!("the input holds no {} files", args.extensions));
+    }
     plan.unreadable.iter().for_each(|error| eprintln!("error: {}", Escaped(error)));
-    let (mut has_failed, mut rows) = (!plan.unreadable.is_empty(), Vec::new());
+    let mut errors: Vec<String> = plan.unreadable.iter().map(|error| error.to_string()).collect();
+    let (mut rows, mut lints, mut count) = (Vec::new(), Vec::new(), 0);
     for job in &plan.jobs {
+        let file = job.input.argument();
         match analyze(args, job, &options) {
             Ok(analysis) => {
-                has_failed |= args.deny_warnings && analysis.lints.iter().any(|lint| lint.is_warning);
-                rows.extend(
-                    args.json
-                        .then(|| serde_json::json!({ "file": job.input.argument(), "analysis": analysis })),
-                );
+                rows.extend(args.json.then(|| serde_json::json!({ "file": file, "analysis": analysis })));
+                lints.extend(analysis.lints.into_iter().map(|lint| (file.clone(), lint)));
+                count += 1;
             }
             Err(error) => {
                 eprintln!("error: {job}: {:#}", Escaped(&error));
-                rows.push(serde_json::json!({ "file": job.input.argument(), "error": format!("{error:#}") }));
-                has_failed = true;
+                errors.push(format!("{file}: {error:#}"));
+                rows.push(serde_json::json!({ "file": file, "error": format!("{error:#}") }));
             }
         }
     }
-    if args.json {
-        has_failed |=
-            files::print(&json::text(&serde_json::json!({ "version": 1, "modules": rows }))).is_err();
+    let document = match (args.json, args.sarif) {
+        (true, _) => Some(serde_json::json!({ "version": 1, "modules": rows })),
+        (_, true) => Some(sarif::log(&lints, &errors)),
+        _ => None,
+    };
+    let is_printed = document.is_none_or(|it| files::print(&json::text(&it)).is_ok());
+    let warnings = lints.iter().filter(|it| it.1.is_warning).count();
+    if !args.quiet {
+        let [modules, warnings, notes, errors] = [
+            (count, "module"),
+            (warnings, "warning"),
+            (lints.len() - warnings, "note"),
+            (errors.len(), "error"),
+        ]
+        .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+        eprintln!("wavewise: {modules} analyzed, {warnings}, {notes}, {errors}");
     }
-    if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    let is_denied = args.deny_warnings && warnings > 0;
+    if is_printed && errors.is_empty() && !is_denied { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// A data graph has no lanes, and so nothing to find.
+fn is_data_graph(words: &[u32]) -> bool {
+    let words = binary::in_native_order(words);
+    let has = |op: Op| binary::instructions(&words).map_while(Result::ok).any(|it| it.opcode == op as u32);
+    has(Op::GraphEntryPointARM) && !has(Op::EntryPoint)
 }
 
 fn analyze(args: &Args, job: &Job, options: &AnalysisOptions) -> Result<Analysis> {
     let words = files::read_words(&job.input)?;
-    let mut analysis = crate::analyze(&words, options)?;
+    let mut analysis = match crate::analyze(&words, options) {
+        Err(Error::Unsupported { .. }) if is_data_graph(&words) => return Ok(Analysis::default()),
+        outcome => outcome?,
+    };
+    analysis.lints.retain(|lint| !args.allow.contains(&lint.kind));
     if args.lints_only {
         analysis = Analysis { lints: analysis.lints, ..Analysis::default() };
     }
     if args.dot {
         files::print(&crate::draw_divergence(&words, options)?)?;
-    } else if !args.json {
+    } else if !args.json && !args.sarif {
         files::print(&text(job, &analysis, args.lints_only)?)?;
     }
     Ok(analysis)

@@ -28,37 +28,52 @@ fn read(input: &Stream) -> Result<Vec<u8>> {
     .context("cannot read it")
 }
 
+#[derive(PartialEq, Eq)]
+pub enum Written {
+    AsUsual,
+    /// Version control marks a file so when it is not checked out.
+    OverReadOnly,
+}
+
 pub fn write(output: &Stream, bytes: &[u8]) -> Result<()> {
+    write_output(output, bytes).map(drop)
+}
+
+pub fn write_output(output: &Stream, bytes: &[u8]) -> Result<Written> {
     match output {
         Stream::File(path) => {
             replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))
         }
         Stream::Standard => {
             let mut stdout = io::stdout().lock();
-            stdout.write_all(bytes).and_then(|()| stdout.flush()).context("cannot write to standard output")
+            stdout
+                .write_all(bytes)
+                .and_then(|()| stdout.flush())
+                .context("cannot write to standard output")?;
+            Ok(Written::AsUsual)
         }
     }
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<Written> {
     if devices::is_null(path) {
-        return Ok(());
+        return Ok(Written::AsUsual);
     }
     if devices::is_reserved(path) {
         return Err(io::Error::other("Windows reserves that name for a device"));
     }
     // Renaming over a device or a pipe would destroy it.
     if devices::is_device(path) {
-        return fs::File::options().write(true).open(path)?.write_all(bytes);
+        return fs::File::options().write(true).open(path)?.write_all(bytes).map(|()| Written::AsUsual);
     }
     let existing = fs::symlink_metadata(path).ok();
     match &existing {
         Some(link) if link.is_symlink() && path.is_file() => return replace(&path.canonicalize()?, bytes),
         // A link to a file that does not exist yet stays a link.
-        Some(other) if !other.is_file() => return fs::write(path, bytes),
+        Some(other) if !other.is_file() => return fs::write(path, bytes).map(|()| Written::AsUsual),
         // A new time stamp would make a build redo everything after this file.
         Some(old) if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) => {
-            return Ok(());
+            return Ok(Written::AsUsual);
         }
         _ => {}
     }
@@ -68,9 +83,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         || tempfile::Builder::new().prefix(".wavewise").make_in(folder, |path| fs::File::create_new(path));
     let mut file = create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))?;
     file.as_file_mut().write_all(bytes)?;
-    if let Some(old) = existing {
-        file.as_file().set_permissions(old.permissions())?;
+    let permissions = existing.map(|old| old.permissions());
+    if let Some(permissions) = &permissions {
+        file.as_file().set_permissions(permissions.clone())?;
     }
     file.persist(path)?;
-    Ok(())
+    Ok(if permissions.is_some_and(|it| it.readonly()) { Written::OverReadOnly } else { Written::AsUsual })
 }

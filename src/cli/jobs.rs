@@ -50,6 +50,35 @@ impl fmt::Display for Job {
     }
 }
 
+/// Which files of a folder are modules.
+#[derive(clap::Args)]
+pub struct Extensions {
+    /// Take a folder's files with this extension; repeat it, or separate several with commas
+    #[arg(long, value_name = "EXT", value_delimiter = ',', default_value = "spv")]
+    extension: Vec<String>,
+}
+
+impl Extensions {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.extension.iter().map(|it| it.trim_start_matches('.'))
+    }
+
+    /// An extension may have several parts, as `frag.bin` has.
+    fn is_module(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        self.names().any(|extension| {
+            let start = name.len().saturating_sub(extension.len());
+            start > 1 && name[start - 1] == b'.' && name[start..].eq_ignore_ascii_case(extension.as_bytes())
+        })
+    }
+}
+
+impl fmt::Display for Extensions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, ".{}", self.names().collect::<Vec<_>>().join(" or ."))
+    }
+}
+
 #[derive(Default)]
 pub struct Plan {
     pub jobs: Vec<Job>,
@@ -58,18 +87,18 @@ pub struct Plan {
 }
 
 /// An error means wrong usage.
-pub fn plan(arguments: &[PathBuf], output: Option<&Path>) -> Result<Plan> {
+pub fn plan(arguments: &[PathBuf], output: Option<&Path>, extensions: &Extensions) -> Result<Plan> {
     let (mut inputs, mut unmatched) = (Vec::new(), Vec::new());
     for argument in arguments {
         wildcards::expand(argument).map_or_else(|error| unmatched.push(error), |found| inputs.extend(found));
     }
     // Whether OUTPUT is a folder must not depend on how many files a pattern happens to match.
     let names_module =
-        |path: &Path| is_module(path) || path.is_file() || Stream::named(path) == Stream::Standard;
+        |path: &Path| extensions.is_module(path) || path.is_file() || Stream::named(path) == Stream::Standard;
     let is_batch = arguments.len() > 1
         || arguments.iter().any(|it| wildcards::is_pattern(it)) && !output.is_some_and(names_module);
     let null = output.filter(|path| devices::is_null(path));
-    let mut plan = place(&inputs, output.filter(|_| null.is_none()), is_batch)?;
+    let mut plan = place(&inputs, output.filter(|_| null.is_none()), is_batch, extensions)?;
     if null.is_some() {
         plan.jobs.iter_mut().for_each(|job| job.output = null.map(Stream::named));
     }
@@ -77,11 +106,7 @@ pub fn plan(arguments: &[PathBuf], output: Option<&Path>) -> Result<Plan> {
     Ok(plan)
 }
 
-fn is_module(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spv"))
-}
-
-fn place(inputs: &[PathBuf], output: Option<&Path>, is_batch: bool) -> Result<Plan> {
+fn place(inputs: &[PathBuf], output: Option<&Path>, is_batch: bool, extensions: &Extensions) -> Result<Plan> {
     let names_folder =
         |path: &Path| path.is_dir() || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
     let is_folder = |path: &Path| Stream::named(path) != Stream::Standard && path.is_dir();
@@ -110,7 +135,7 @@ fn place(inputs: &[PathBuf], output: Option<&Path>, is_batch: bool) -> Result<Pl
                 bail!("standard input must be the only input, and needs a file or `-` as its output")
             }
             Some(name) if !input.is_dir() => plan.add(input.clone(), output.map(|folder| folder.join(name))),
-            _ => plan.add_folder(input, output),
+            _ => plan.add_folder(input, output, extensions),
         }
     }
     Ok(plan)
@@ -121,7 +146,7 @@ impl Plan {
         self.jobs.push(Job { input: Stream::File(input), output: output.map(Stream::File) });
     }
 
-    fn add_folder(&mut self, folder: &Path, output: Option<&Path>) {
+    fn add_folder(&mut self, folder: &Path, output: Option<&Path>, extensions: &Extensions) {
         // An output folder inside the input holds the results of an earlier run.
         let skipped = output.and_then(|output| output.canonicalize().ok());
         let is_skipped = |entry: &walkdir::DirEntry| {
@@ -137,7 +162,7 @@ impl Plan {
             .filter_entry(|it| !is_skipped(it))
         {
             match entry {
-                Ok(entry) if entry.file_type().is_dir() || !is_module(entry.path()) => {}
+                Ok(entry) if entry.file_type().is_dir() || !extensions.is_module(entry.path()) => {}
                 Ok(entry) => {
                     let target = output
                         .zip(entry.path().strip_prefix(folder).ok())
@@ -145,7 +170,7 @@ impl Plan {
                     self.add(entry.into_path(), target);
                 }
                 Err(error)
-                    if error.path().is_some_and(|path| !is_module(path) && !path.is_dir())
+                    if error.path().is_some_and(|path| !extensions.is_module(path) && !path.is_dir())
                         && error.depth() > 0 => {}
                 Err(error) if error.loop_ancestor().is_some() => {}
                 Err(error) => self.unreadable.push(error.into()),

@@ -13,7 +13,7 @@ mod optimize;
 mod pairs;
 mod record;
 mod report;
-mod spirv_opt;
+mod sarif;
 mod stats;
 mod threads;
 mod tuning;
@@ -28,6 +28,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::escape::Escaped;
+use crate::options::spirv_opt;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,7 +38,7 @@ Examples:
   wavewise --specialize USE_FOG=false --specialize 3=64 uber.spv -o variant.spv
   wavewise verify build/shaders dist/shaders
 
-@FILE reads more arguments from a file. spirv-opt's common flags work too.
+@FILE reads more arguments from a file. spirv-opt's flags work too.
 
 Exit status: 0 on success, 1 if any file failed, 2 on wrong usage,
 3 if --verify had no answer for some file.";
@@ -80,7 +81,7 @@ pub fn run() -> ExitCode {
         crate::verify::serve();
     }
     let arguments = arguments::expand(arguments)
-        .and_then(spirv_opt::translate)
+        .and_then(|arguments| Ok(spirv_opt::translate(arguments)?))
         .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
     let line = parse(&arguments);
     // The library turns a panic into an error that names the file.

@@ -6,16 +6,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
-use super::jobs::{self, Job, Stream};
+use super::jobs::{self, Extensions, Job, Stream};
 use super::record::{Record, Size, Status};
 use super::report::{Advised, Report};
 use super::tuning::Tuning;
-use super::{cache, collisions, files, json, spirv_opt, threads, wrong_usage};
+use super::{cache, collisions, files, json, threads, wrong_usage};
 use crate::guard::guarded;
 use crate::pipeline::{self, Step, Watch};
-use crate::{Options, Output, Pass, binary};
+use crate::{Options, Output, Pass};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,13 +51,16 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
 
-    /// Fail on a module that is too new for this environment, such as vulkan1.1
-    #[arg(long, value_name = "ENV", value_parser = spirv_opt::parse_target)]
-    target_env: Option<u32>,
+    /// Print only warnings and errors
+    #[arg(short, long)]
+    quiet: bool,
 
     /// Say what the wave-aware passes did, and what stopped them
     #[arg(long)]
     remarks: bool,
+
+    #[command(flatten)]
+    extensions: Extensions,
 
     #[command(flatten)]
     tuning: Tuning,
@@ -83,7 +86,8 @@ pub fn run(args: &Args) -> ExitCode {
             Pass::ALL.iter().map(|pass| format!("{pass:20}{}\n", pass.description())).collect();
         return files::print(&lines).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    let plan = jobs::plan(&args.inputs, args.output.as_deref()).unwrap_or_else(|error| wrong_usage(error));
+    let plan = jobs::plan(&args.inputs, args.output.as_deref(), &args.extensions)
+        .unwrap_or_else(|error| wrong_usage(error));
     let printing =
         args.print_ir.then_some("--print-ir").or(args.print_after.first().map(|_| "--print-after"));
     if let Some(flag) = printing.filter(|_| plan.jobs.iter().any(|job| job.output == Some(Stream::Standard)))
@@ -92,11 +96,13 @@ pub fn run(args: &Args) -> ExitCode {
     }
     let report_file = args.report.as_deref().map(Stream::named);
     collisions::check(&plan.jobs, report_file.as_ref()).unwrap_or_else(|error| wrong_usage(error));
-    let (report, options) =
-        (Report::new(plan.jobs.len()), Options { remarks: args.remarks, ..args.tuning.options() });
+    let (report, options) = (
+        Report::new(plan.jobs.len(), args.quiet),
+        Options { remarks: args.remarks, ..args.tuning.options() },
+    );
     plan.unreadable.iter().for_each(|error| report.failed(error));
     if plan.jobs.is_empty() && plan.unreadable.is_empty() {
-        report.say("warning: the input holds no .spv files");
+        report.say(format_args!("warning: the input holds no {} files", args.extensions));
     }
     let start = || Optimizer {
         args,
@@ -178,15 +184,6 @@ impl Optimizer<'_> {
             self.print_steps(&words)?;
         }
         let output = self.optimize(job, &words, record)?;
-        if let Some(newest) = self.args.target_env {
-            let version = binary::in_native_order(&words[..2])[1];
-            ensure!(
-                version <= newest,
-                "it is SPIR-V 1.{}, and the target takes 1.{} at most",
-                version >> 8 & 0xff,
-                newest >> 8 & 0xff
-            );
-        }
         if let Some(wanted) = output
             .unmatched
             .iter()
@@ -209,8 +206,12 @@ impl Optimizer<'_> {
             self.report.unverified(job, reason);
         }
         let bytes: &[u8] = bytemuck::cast_slice(&output.words);
-        if let Some(target) = &job.output {
-            files::write(target, bytes)?;
+        if let Some(target) = &job.output
+            && files::write_output(target, bytes)? == files::Written::OverReadOnly
+        {
+            let warning = format!("{} is read-only, and was replaced all the same", target.argument());
+            self.report.say(format_args!("warning: {warning}"));
+            record.warnings.push(warning);
         }
         match &output.passed_through {
             Some(reason) => self.report.copied(job, reason),
@@ -220,6 +221,7 @@ impl Optimizer<'_> {
         }
         if self.args.report.is_some() {
             (record.before, record.after) = (Some(Size::of(&words)), Some(Size::of(&output.words)));
+            record.hash = Some(blake3::hash(bytes).to_string());
             record.passes = output.changes.iter().map(|&(pass, count)| (pass.name(), count)).collect();
             record.warnings.extend(output.passed_through.map(|reason| format!("copied unchanged: {reason}")));
             record.remarks = output.remarks;

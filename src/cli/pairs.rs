@@ -5,22 +5,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::jobs::{self, Job, Stream};
+use super::jobs::{self, Extensions, Job, Stream};
 use super::wildcards;
 
 /// Jobs whose output is a module to compare the input with. An error means wrong usage.
-pub fn pair_up(original: &Path, optimized: Option<&Path>) -> Result<Vec<Job>> {
+pub fn pair_up(original: &Path, optimized: Option<&Path>, extensions: &Extensions) -> Result<Vec<Job>> {
     let (originals, others) = (wildcards::expand(original)?, optimized.map(wildcards::expand).transpose()?);
     let jobs = match (&originals[..], others.as_deref()) {
         ([folder], Some(files)) if folder.is_dir() && files.iter().all(|file| file.is_file()) => {
             files.iter().map(|file| pair(&folder.join(file.file_name().unwrap_or_default()), file)).collect()
         }
-        (_, None) => mirrored(&originals, None)?,
-        ([_], Some([other])) => mirrored(&originals, Some(other))?,
-        (_, Some([other])) if !other.is_file() => mirrored(&originals, Some(other))?,
+        (_, None) => mirrored(&originals, None, extensions)?,
+        ([_], Some([other])) => mirrored(&originals, Some(other), extensions)?,
+        (_, Some([other])) if !other.is_file() => mirrored(&originals, Some(other), extensions)?,
         (_, Some(others)) => by_name(&originals, others)?,
     };
-    ensure!(!jobs.is_empty(), "{} holds no .spv files", original.display());
+    ensure!(!jobs.is_empty(), "{} holds no {extensions} files", original.display());
     Ok(jobs)
 }
 
@@ -28,8 +28,8 @@ fn pair(original: &Path, optimized: &Path) -> Job {
     Job { input: Stream::File(original.to_owned()), output: Some(Stream::File(optimized.to_owned())) }
 }
 
-fn mirrored(originals: &[PathBuf], optimized: Option<&Path>) -> Result<Vec<Job>> {
-    let plan = jobs::plan(originals, optimized)?;
+fn mirrored(originals: &[PathBuf], optimized: Option<&Path>, extensions: &Extensions) -> Result<Vec<Job>> {
+    let plan = jobs::plan(originals, optimized, extensions)?;
     plan.unreadable.into_iter().try_for_each(Err)?;
     Ok(plan.jobs)
 }

@@ -43,6 +43,8 @@ pub struct Record {
     pub status: Status,
     pub before: Option<Size>,
     pub after: Option<Size>,
+    /// The output's BLAKE3 hash.
+    pub hash: Option<String>,
     pub seconds: f64,
     /// How often each pass applied.
     pub passes: BTreeMap<&'static str, u32>,

@@ -34,17 +34,20 @@ pub struct Report {
     bar: ProgressBar,
     totals: Mutex<Totals>,
     start: Instant,
+    /// There is no progress and no summary.
+    is_quiet: bool,
 }
 
 impl Report {
-    pub fn new(modules: usize) -> Self {
-        let bar = if modules > 1 { ProgressBar::new(modules as u64) } else { ProgressBar::hidden() };
+    pub fn new(modules: usize, is_quiet: bool) -> Self {
+        let bar =
+            if modules > 1 && !is_quiet { ProgressBar::new(modules as u64) } else { ProgressBar::hidden() };
         if !bar.is_hidden() {
             bar.set_style(
                 ProgressStyle::with_template("{wide_bar} {pos}/{len}").expect("the template is valid"),
             );
         }
-        Self { bar, totals: Mutex::default(), start: Instant::now() }
+        Self { bar, totals: Mutex::default(), start: Instant::now(), is_quiet }
     }
 
     pub fn say(&self, line: impl Display) {
@@ -69,7 +72,7 @@ impl Report {
 
     pub fn close(&self, summary: impl Display) {
         self.bar.finish_and_clear();
-        self.say(summary);
+        self.say_together((!self.is_quiet).then_some(summary));
     }
 
     #[cfg(feature = "verify")]

@@ -86,6 +86,16 @@ impl Module {
             .then(|| self[id].op == Op::BeginInvocationInterlockEXT)
     }
 
+    /// Whether HLSL has resources of this type and Vulkan has not: a struct of them, or an image of 16-bit floats.
+    pub fn is_no_descriptor(&self, ty: Type) -> bool {
+        let ty = self.without_arrays(ty);
+        let is_half = |part| self.numeric(part).is_some_and(|it| it.0.width == 16);
+        self[ty].op == Op::TypeStruct
+            || self[ty].op == Op::TypeImage
+                && self.inner_types(ty).any(is_half)
+                && !self.has_capability(Capability::Float16ImageAMD)
+    }
+
     /// What it takes to index an array of these descriptors differently in each lane.
     pub fn non_uniform_capability(&self, variable: Id) -> Capability {
         use Capability::*;

@@ -1,7 +1,9 @@
 //! The optimization flags as data, for whatever has to read or write them. It needs no argument parser.
 #![cfg_attr(not(feature = "verify"), allow(dead_code, reason = "only `verify` both reads and writes flags"))]
 
-use super::{Assumption, Options, Pass};
+use super::{Assumption, Environment, InterfacePart, Options, Pass, spirv_opt};
+use crate::error::Error;
+use crate::escape::Escaped;
 use crate::specialization::Specialization;
 
 pub struct Flag {
@@ -39,21 +41,19 @@ pub trait Item: std::str::FromStr + ToString {
     }
 }
 
-impl Item for Pass {
-    const PLACEHOLDER: &'static str = "PASS";
+macro_rules! named_items {
+    ($($kind:ident $placeholder:literal),*) => {
+        $(impl Item for $kind {
+            const PLACEHOLDER: &'static str = $placeholder;
 
-    fn choices() -> Vec<&'static str> {
-        Self::ALL.iter().map(|it| it.name()).collect()
-    }
+            fn choices() -> Vec<&'static str> {
+                Self::ALL.iter().map(|it| it.name()).collect()
+            }
+        })*
+    };
 }
 
-impl Item for Assumption {
-    const PLACEHOLDER: &'static str = "FACT";
-
-    fn choices() -> Vec<&'static str> {
-        Self::ALL.iter().map(|it| it.name()).collect()
-    }
-}
+named_items!(Pass "PASS", Assumption "FACT", InterfacePart "PART", Environment "ENV");
 
 impl Item for Specialization {
     const PLACEHOLDER: &'static str = "ID=VALUE";
@@ -65,6 +65,41 @@ impl Item for Specialization {
 }
 
 impl Options {
+    /// Reads the command's optimization flags, and those of spirv-opt that it takes. A flag's value may
+    /// follow an `=`, or be the next string.
+    ///
+    /// ```
+    /// let options = wavewise::Options::from_flags(&["-Os", "--specialize", "USE_FOG=false"])?;
+    /// assert_eq!(options.goal, wavewise::Goal::Size);
+    /// # Ok::<(), wavewise::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidOption`] for any other flag, and for a value that does not suit its flag.
+    pub fn from_flags(flags: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let translated = spirv_opt::translate(flags.iter().map(|it| it.as_ref().into()).collect())?;
+        let (mut options, mut rest) = (Self::default(), translated.iter().map(|it| it.to_string_lossy()));
+        while let Some(argument) = rest.next() {
+            let (name, value) = argument.split_once('=').map_or((&*argument, None), |it| (it.0, Some(it.1)));
+            let refuse =
+                |why: &str| Error::invalid_option(format!("`{}` {}", Escaped(&argument), Escaped(why)));
+            match Flag::ALL.iter().find(|flag| flag.names.contains(&name)).map(|flag| &flag.action) {
+                Some(Action::Set { apply, .. }) if value.is_none() => apply(&mut options),
+                Some(Action::Set { .. }) => return Err(refuse("takes no value")),
+                Some(Action::Add { choices, apply, .. }) => {
+                    let value = value.map(String::from).or_else(|| Some(rest.next()?.into_owned()));
+                    let value = value.ok_or_else(|| refuse("needs a value"))?;
+                    let items = if choices().is_empty() { vec![&*value] } else { value.split(',').collect() };
+                    let added = items.into_iter().try_for_each(|item| apply(&mut options, item));
+                    added.map_err(|why| refuse(&format!("is wrong: {why}")))?;
+                }
+                None => return Err(refuse("is no optimization flag")),
+            }
+        }
+        Ok(options)
+    }
+
     /// The flags that lead from the defaults to these options.
     pub(crate) fn to_flags(&self) -> Vec<String> {
         let words = |flag: &Flag| match flag.action {
@@ -107,6 +142,14 @@ macro_rules! options {
     };
     (@sets $field:ident ($value:expr)) => {
         flags::Action::Set { apply: |options| options.$field = $value, holds: |options| options.$field == $value }
+    };
+    (@takes $field:ident ($item:ty)) => {
+        flags::Action::Add {
+            placeholder: <$item as flags::Item>::PLACEHOLDER,
+            choices: <$item as flags::Item>::choices,
+            apply: |options, text| text.parse().map(|it: $item| options.$field = Some(it)).map_err(|it| it.to_string()),
+            values: |options| options.$field.iter().map(flags::Item::text).collect(),
+        }
     };
     (@adds $field:ident ($item:ty)) => {
         flags::Action::Add {

@@ -2,11 +2,12 @@
 
 mod flags;
 mod names;
+pub(crate) mod spirv_opt;
 
 #[cfg(feature = "cli")]
 pub use flags::{Action, Flag};
 pub(crate) use names::named;
-pub use names::{Assumption, Pass, PassSet, UnknownName};
+pub use names::{Assumption, Environment, InterfacePart, Pass, PassSet, UnknownName};
 
 use crate::specialization::Specialization;
 
@@ -56,7 +57,11 @@ flags::options! {
     /// Remove unused resources, inputs, specialization constants and block members. Reflection then
     /// no longer reports them.
     trim_interface: bool = false,
-        ["--trim-interface"] sets(true) "Remove unused resources, inputs, specialization constants and block members";
+        ["--trim-interface"] sets(true)
+            "Remove unused resources, inputs, specialization constants and block members; =PART,... chooses";
+    /// Trim only these parts of the interface.
+    trimmed_parts: Vec<InterfacePart> = Vec::new(),
+        ["--trim-parts"] adds(InterfacePart) "The same as --trim-interface=PART,...";
     /// Remove the capabilities and extensions that the optimized module does not need.
     trim_capabilities: bool = false,
         ["--trim-capabilities"] sets(true) "Remove the capabilities and extensions that the output does not need";
@@ -76,6 +81,9 @@ flags::options! {
     assumptions: Vec<Assumption> = Vec::new(),
         ["--assume"] adds(Assumption)
             "Rely on how the hardware fills subgroups; repeat it, or separate names with commas";
+    /// Fail on a module that is too new for this environment. The output keeps the input's version.
+    target: Option<Environment> = None,
+        ["--target-env"] takes(Environment) "Fail on a module that is too new for this environment, such as vulkan1.1";
     /// Passes that must not run.
     disabled: Vec<Pass> = Vec::new(),
         ["--disable"] adds(Pass) "Switch a pass off; repeat it, or separate names with commas";
@@ -92,6 +100,10 @@ flags::options! {
 }
 
 impl Options {
+    pub(crate) fn trims(&self, part: InterfacePart) -> bool {
+        self.trim_interface || self.trimmed_parts.contains(&part)
+    }
+
     pub(crate) fn changes_constants(&self) -> bool {
         self.freeze_constants || !self.specializations.is_empty() || !self.constant_defaults.is_empty()
     }

@@ -66,6 +66,49 @@ named! {
 }
 
 named! {
+    /// A part of the interface that can be trimmed on its own.
+    InterfacePart "part of the interface"
+    Resources "resources" "Unused buffers, images, samplers and push constants",
+    Inputs "inputs" "Unused inputs, but for those that force sample shading",
+    Constants "constants" "Unused specialization constants",
+    Members "members" "Unused members of blocks, which leaves gaps that some cross-compilers cannot handle",
+}
+
+named! {
+    /// Where a module is to run.
+    Environment "target environment"
+    Vulkan1_0 "vulkan1.0" "Takes SPIR-V 1.0",
+    Vulkan1_1 "vulkan1.1" "Takes SPIR-V 1.3",
+    Vulkan1_1Spirv1_4 "vulkan1.1spv1.4" "Takes SPIR-V 1.4",
+    Vulkan1_2 "vulkan1.2" "Takes SPIR-V 1.5",
+    Vulkan1_3 "vulkan1.3" "Takes SPIR-V 1.6",
+    Vulkan1_4 "vulkan1.4" "Takes SPIR-V 1.6",
+    OpenGl4_5 "opengl4.5" "Takes SPIR-V 1.0",
+    Spirv1_0 "spv1.0" "Takes SPIR-V 1.0",
+    Spirv1_1 "spv1.1" "Takes SPIR-V 1.1",
+    Spirv1_2 "spv1.2" "Takes SPIR-V 1.2",
+    Spirv1_3 "spv1.3" "Takes SPIR-V 1.3",
+    Spirv1_4 "spv1.4" "Takes SPIR-V 1.4",
+    Spirv1_5 "spv1.5" "Takes SPIR-V 1.5",
+    Spirv1_6 "spv1.6" "Takes SPIR-V 1.6",
+}
+
+impl Environment {
+    /// The `x` of the newest SPIR-V 1.x that it takes.
+    pub(crate) fn minor_version(self) -> u32 {
+        match self {
+            Self::Vulkan1_0 | Self::OpenGl4_5 | Self::Spirv1_0 => 0,
+            Self::Spirv1_1 => 1,
+            Self::Spirv1_2 => 2,
+            Self::Vulkan1_1 | Self::Spirv1_3 => 3,
+            Self::Vulkan1_1Spirv1_4 | Self::Spirv1_4 => 4,
+            Self::Vulkan1_2 | Self::Spirv1_5 => 5,
+            Self::Vulkan1_3 | Self::Vulkan1_4 | Self::Spirv1_6 => 6,
+        }
+    }
+}
+
+named! {
     /// A transformation that can be switched off. [`Pass::ALL`] is roughly in the order of running.
     Pass "pass"
     Inline "inline" "Replace calls by the called code where the cost model says it pays",
@@ -101,7 +144,7 @@ named! {
     CompactIds "compact-ids" "Number ids from 1 without gaps",
 }
 
-/// A name that no [`Pass`] or [`Assumption`] has.
+/// A name that none of the values of an enum such as [`Pass`] has.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("there is no {noun} named `{name}`")]
 pub struct UnknownName {

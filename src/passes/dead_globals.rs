@@ -9,12 +9,11 @@ use super::Context;
 use crate::analysis::referenced_declarations;
 use crate::ir::known::{Role, Steadiness};
 use crate::ir::{Declaration, Editor, Function, Id, Module};
-use crate::options::Pass;
+use crate::options::{InterfacePart, Options, Pass};
 
 pub fn run(edit: &mut Editor, functions: &mut [Function], context: &Context) {
     let (keeps_all, is_stripped) = (!context.runs(Pass::DeadGlobals), edit.omits_debug_marks);
-    let globals =
-        edit.globals.iter().filter(|&&id| keeps_all || is_root(edit, id, context.options.trim_interface));
+    let globals = edit.globals.iter().filter(|&&id| keeps_all || is_root(edit, id, context.options));
     let sources = edit.sources.iter().filter(|&&id| !edit.is_string(id) || !is_stripped);
     let imports = edit
         .imports
@@ -25,18 +24,24 @@ pub fn run(edit: &mut Editor, functions: &mut [Function], context: &Context) {
     (0..edit.retain_declarations(functions, is_live)).for_each(|_| context.count(Pass::DeadGlobals));
 }
 
-fn is_root(module: &Module, id: Id, trims: bool) -> bool {
+fn is_root(module: &Module, id: Id, options: &Options) -> bool {
+    use InterfacePart::*;
     use StorageClass::*;
     match module.declaration(id) {
         Declaration::Unmodelled | Declaration::Note => true,
         Declaration::Type(_) | Declaration::Undefined => false,
-        Declaration::Constant { is_described } => is_described && (!trims || module.built_in(id).is_some()),
+        Declaration::Constant { is_described } => {
+            is_described && (!options.trims(Constants) || module.built_in(id).is_some())
+        }
         Declaration::Variable { class, pointee, is_described } => match class {
             // Workgroup blocks lie on top of each other, so each one's size and initializer count for all.
             Workgroup if !pointee.is_some() || module.is_block(module.without_arrays(pointee)) => true,
-            Private | Workgroup => is_described && !trims,
-            Input => !trims || !pointee.is_some() || acts_by_being_declared(module, id),
-            Uniform | UniformConstant | StorageBuffer | PushConstant => !trims,
+            Private | Workgroup => is_described && !options.trims(Resources),
+            Input => !options.trims(Inputs) || !pointee.is_some() || acts_by_being_declared(module, id),
+            // Without a binding or a name, no application can know of it.
+            StorageBuffer if module.annotations(id).next().is_none() => false,
+            UniformConstant if options.legalize_hlsl && module.is_no_descriptor(pointee) => false,
+            Uniform | UniformConstant | StorageBuffer | PushConstant => !options.trims(Resources),
             _ => true,
         },
     }

@@ -105,7 +105,15 @@ fn nearest_float(text: &str, value: f64, scalar: Scalar) -> Option<u64> {
 
 fn set_default(edit: &mut Editor, id: Id, wanted: &Specialization) -> Result<()> {
     let scalar = edit.numeric_of(id).filter(|it| it.1 == 1).map(|it| it.0);
-    let bits = scalar.and_then(|scalar| parse(&wanted.value, scalar)).ok_or_else(|| {
+    let read = |scalar: Scalar| {
+        let Some(size) = wanted.size else { return parse(&wanted.value, scalar) };
+        let bits = u64::from_str_radix(wanted.value.strip_prefix("0x")?, 16).ok()?;
+        match scalar.number {
+            Number::Bool => (size == 4).then_some((bits != 0).into()),
+            _ => (size * 8 == scalar.width as usize).then_some(bits),
+        }
+    };
+    let bits = scalar.and_then(read).ok_or_else(|| {
         let ty = scalar.map_or("not a number".into(), |Scalar { number, width }| match number {
             Number::Bool => "a boolean".into(),
             _ => format!("a {width}-bit {number:?} number").to_lowercase(),

@@ -7,7 +7,7 @@ use spirv::ExecutionModel;
 use super::{Pipeline, Step};
 use crate::analysis::mark_invariant;
 use crate::error::Result;
-use crate::options::Pass;
+use crate::options::{InterfacePart, Pass};
 use crate::passes::parameters::{self, Passing};
 use crate::passes::wave::{demote, discards, subgroup};
 use crate::passes::{
@@ -58,7 +58,7 @@ impl Pipeline<'_> {
                 return Ok(false);
             }
         }
-        if options.trim_interface {
+        if options.trims(InterfacePart::Members) {
             self.run_on_module(Step::TRIM_MEMBERS, trim_members::run)?;
         }
         if options.no_undef {

@@ -13,6 +13,8 @@ pub fn find(subject: &Subject) -> Vec<Lint> {
     let module = subject.module;
     let mut lints = BTreeMap::new();
     let is_marked = marked_chains(subject);
+    let barriers: Vec<Id> =
+        module.ids().filter(|&id| module[id].op() == Op::ControlBarrier && module.origin(id) == id).collect();
     let per_quad = module.has_mode(Mode::QuadDerivatives) || !module.has_stage(ExecutionModel::Fragment);
     let mut check = |id: Id| {
         let (kind, quantity, scope, problem) = match module[id].op() {
@@ -47,20 +49,39 @@ pub fn find(subject: &Subject) -> Vec<Lint> {
             ),
             _ => return,
         };
-        if subject.divergence.varies(quantity).contains(scope) {
-            let (message, widest) =
-                (format!("{} {problem}", module.describe(id)), scope.iter().last().unwrap_or(scope));
-            lints.entry(module.origin(id)).or_insert_with(|| Lint {
-                kind,
-                is_warning: true,
-                message,
-                position: module.position(id),
-                why: subject.explain(quantity, widest),
-            });
+        if !subject.divergence.varies(quantity).contains(scope) {
+            return;
         }
+        let (mut message, mut blamed) =
+            (format!("{} {problem}", module.describe(id)), scope.iter().last().unwrap_or(scope));
+        if kind == LintKind::DivergentBarrier {
+            message = format!("{} {problem}", name_barrier(subject, &barriers, id, blamed));
+        } else if kind == LintKind::MissingNonUniform && !subject.in_one_draw.varies(quantity).contains(scope)
+        {
+            message += ", if a subgroup mixes draws; --assume single-draw says that none does";
+            blamed = Varies::SUBGROUP;
+        }
+        let (position, why) = (module.position(id), subject.explain(quantity, blamed));
+        lints.entry(module.origin(id)).or_insert(Lint { kind, is_warning: true, message, position, why });
     };
     subject.bodies().for_each(|function| function.body().for_each_inst(&mut check));
     lints.into_values().chain(flat_outputs(subject)).collect()
+}
+
+/// A barrier has no id, and several may share a line, so they are counted. "barrier 2 of 3, after the branch on %31,"
+fn name_barrier(subject: &Subject, all: &[Id], barrier: Id, scope: Varies) -> String {
+    let module = subject.module;
+    let line = module.position(barrier).map_or(String::new(), |it| format!(" at line {}", it.line));
+    let name = match all.binary_search(&module.origin(barrier)) {
+        Ok(position) if all.len() > 1 => format!("barrier {} of {}{line}", position + 1, all.len()),
+        _ => format!("the barrier{line}"),
+    };
+    let branch =
+        subject.divergence.explain(Quantity::Reach(barrier), scope).find_map(|cause| match cause.quantity {
+            Quantity::Value(id) if matches!(module[id].op(), Op::BranchConditional | Op::Switch) => Some(id),
+            _ => None,
+        });
+    branch.map_or(name.clone(), |branch| format!("{name}, after {},", module.describe(branch)))
 }
 
 /// The access chains with NonUniform on their index, on themselves, or on what is made from them.

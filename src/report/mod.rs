@@ -128,6 +128,8 @@ struct Subject<'a> {
     functions: &'a [usize],
     divergence: &'a Divergence,
     for_lints: &'a Divergence,
+    /// The same, if a subgroup never mixed draws.
+    in_one_draw: &'a Divergence,
     /// What the findings are about.
     scope: Varies,
     /// For a loaded instruction, the named variable that it is stored to or loaded from.
@@ -164,9 +166,12 @@ fn with_subject<T>(
             pipeline.context.facts.summarize(&pipeline.program.module, &pipeline.program.functions[function]);
         }
         let program = &pipeline.program;
-        let [divergence, for_lints] = &[Purpose::Reporting, Purpose::Linting].map(|purpose| {
-            Divergence::new(program, &pipeline.graph, &pipeline.context.facts, &options.assumptions, purpose)
-        });
+        let analyse = |purpose, more: &[Assumption]| {
+            let assumptions = [&options.assumptions, more].concat();
+            Divergence::new(program, &pipeline.graph, &pipeline.context.facts, &assumptions, purpose)
+        };
+        let [divergence, for_lints] = &[Purpose::Reporting, Purpose::Linting].map(|it| analyse(it, &[]));
+        let in_one_draw = &analyse(Purpose::Linting, &[Assumption::SingleDraw]);
         let scope = if options.vertex { Varies::PRIMITIVE } else { Varies::SUBGROUP };
         Ok(report(&Subject {
             program,
@@ -174,6 +179,7 @@ fn with_subject<T>(
             functions: &functions,
             divergence,
             for_lints,
+            in_one_draw,
             scope,
             variables: &variables,
         }))

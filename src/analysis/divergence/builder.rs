@@ -23,9 +23,9 @@
 use smallvec::SmallVec;
 use spirv::{ExecutionModel, Op, StorageClass};
 
-use super::Varies;
 use super::graph::{Graph, Quantity, Vertex};
 use super::sources::{self, Sources, Transfer};
+use super::{Purpose, Varies, whole_group};
 use crate::analysis::{CallGraph, Facts, root_of};
 use crate::ir::{
     Construct, Effects, Flags, Function, Id, IdMap, Kind, Label, Lanes, Module, Node, Program, Region,
@@ -41,9 +41,10 @@ pub fn build(
     calls: &CallGraph,
     facts: &Facts,
     assumptions: &[Assumption],
-    rejoins_maximally: bool,
+    purpose: Purpose,
 ) -> Graph {
     let module = &program.module;
+    let rejoins_maximally = purpose == Purpose::Linting || module.demands.reconverges_maximally;
     let mut stages = vec![Stages::new(); program.functions.len()];
     for &entry in &module.entry_points {
         stages[calls.position(module.arg(entry, 0))]
@@ -75,6 +76,11 @@ pub fn build(
                 && has_shader_calls(program),
             sources: own.iter().map(|&stage| Sources { module, facts, assumptions, stage }).collect(),
             rejoins_maximally,
+            spans_group: if purpose == Purpose::Linting {
+                whole_group::find(module, function)
+            } else {
+                IdMap::default()
+            },
             control: graph.vertex(Quantity::Reach(function.id)),
             graph: &mut graph,
             frames: Vec::new(),
@@ -134,6 +140,8 @@ struct Builder<'a> {
     /// Tracing a ray may deal the lanes out into new subgroups.
     may_repack: bool,
     rejoins_maximally: bool,
+    /// See [`whole_group`].
+    spans_group: IdMap<bool>,
     graph: &'a mut Graph,
     /// Whether an invocation that started gets here.
     control: Vertex,
@@ -412,6 +420,7 @@ impl Builder<'_> {
             }
         }
         match transfer {
+            Transfer::Broadcast | Transfer::Shared if self.spans_group[id] && subjects.len() < 2 => {}
             Transfer::Operands(varies, why) => {
                 let to = self.vertex(value);
                 self.graph.seed(to, varies, why);

@@ -11,6 +11,7 @@ mod graph;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod whole_group;
 
 use super::{CallGraph, Facts};
 use crate::ir::{Id, Program};
@@ -56,9 +57,8 @@ impl Divergence {
         assumptions: &[Assumption],
         purpose: Purpose,
     ) -> Self {
-        let rejoins_maximally = purpose == Purpose::Linting || program.module.demands.reconverges_maximally;
         let graph = Graph::new(program.module.extent(), purpose != Purpose::Optimizing);
-        let mut graph = builder::build(graph, program, calls, facts, assumptions, rejoins_maximally);
+        let mut graph = builder::build(graph, program, calls, facts, assumptions, purpose);
         graph.solve();
         Self { graph, unseen: program.module.next_id() }
     }

@@ -88,7 +88,7 @@ impl Device {
         options: &Options,
     ) -> Option<String> {
         let mut words = vec!["wavewise".into(), "verify".into(), operand(original)];
-        words.extend(optimized.map_or_else(|| options.to_flags(), |optimized| vec![operand(optimized)]));
+        words.extend(optimized.map(operand).into_iter().chain(options.to_flags()));
         let last = outcome.difference.as_ref()?.seed;
         // The executor steers each seed by what those before it have found.
         let first = if self.is_executor() { self.seed } else { last };
@@ -138,10 +138,9 @@ impl Gate {
         if !self.verify {
             return Ok(None);
         }
-        let outcome = worker.compare(
-            modules.map(|words| crate::binary::in_native_order(words).into_owned()),
-            self.device.settings(options),
-        );
+        let [original, optimized] = modules.map(|words| crate::binary::in_native_order(words).into_owned());
+        let original = super::runnable(original, options, worker)?;
+        let outcome = worker.compare([original, optimized], self.device.settings(options));
         match self.device.repeat_command(&outcome, &job.input, None, options) {
             Some(command) => {
                 bail!(Advised { error: outcome.summary(), advice: format!("repeat with: {command}") })

@@ -11,13 +11,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::jobs::{Job, Stream};
+use super::jobs::{Extensions, Job, Stream};
 use super::report::Report;
 use super::tuning::Tuning;
 use super::{collisions, devices, files, json, pairs, threads, wrong_usage};
 use crate::escape::Escaped;
 use crate::verify::{Outcome, Settings, Verdict, Worker};
-use crate::{Error, Options, binary};
+use crate::{Error, Options, Pass, binary};
 use device::Device;
 pub use device::Gate;
 
@@ -65,6 +65,9 @@ pub struct Args {
     jobs: Option<NonZeroUsize>,
 
     #[command(flatten)]
+    extensions: Extensions,
+
+    #[command(flatten)]
     device: Device,
 
     #[command(flatten)]
@@ -88,11 +91,11 @@ pub fn run(args: &Args) -> ExitCode {
     if args.device.is_executor() && (args.time || args.save.is_some()) {
         wrong_usage("--time and --save need a device, and cannot be used with --backend cpu");
     }
-    let jobs = pairs::pair_up(original, args.optimized.as_deref())
+    let jobs = pairs::pair_up(original, args.optimized.as_deref(), &args.extensions)
         .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
     check_pictures_differ(args, original, &jobs)
         .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
-    let (options, report) = (args.tuning.options(), Report::new(jobs.len()));
+    let (options, report) = (args.tuning.options(), Report::new(jobs.len(), false));
     let threads = args.jobs.or(args.time.then_some(NonZeroUsize::MIN));
     let rows = threads::map(
         &jobs,
@@ -203,6 +206,15 @@ fn check_pictures_differ(args: &Args, original: &Path, jobs: &[Job]) -> Result<(
     collisions::check(&jobs.iter().filter_map(picture).collect::<Vec<_>>(), None).context("--save")
 }
 
+/// The executor runs an HLSL compiler's raw output as it is, but no driver may be given it.
+fn runnable(original: Vec<u32>, options: &Options, worker: &Worker) -> Result<Vec<u32>> {
+    if !options.legalize_hlsl || worker.is_executor() {
+        return Ok(original);
+    }
+    let flags = Options { legalize_hlsl: true, trim_capabilities: true, ..Options::default() };
+    Ok(crate::optimize(&original, &Options { disabled: Pass::ALL.to_vec(), ..flags })?.words)
+}
+
 fn compare(
     worker: &mut Worker,
     job: &Job,
@@ -220,6 +232,7 @@ fn compare(
         Some(other) => read(other).with_context(|| other.argument())?,
         None => crate::optimize(&original, &Options { pass_through: false, ..options.clone() })?.words,
     };
+    let original = runnable(original, options, worker)?;
     let outcome = worker.compare([original.clone(), optimized], settings.clone());
     if let (Some(culprit), Some(difference)) = (culprit, &outcome.difference) {
         let settings = Settings {

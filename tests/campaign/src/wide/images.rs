@@ -50,12 +50,15 @@ impl Writer {
     }
 
     pub fn sampled_image(&mut self, sampler: Option<u32>) -> u32 {
-        let index = self.index(TEXTURES);
-        self.texture_at(index, sampler)
+        let ty = self.image_type(false);
+        let image = self.through_variable(ty, |this| {
+            let index = this.index(TEXTURES);
+            this.texture_at(index)
+        });
+        self.with_sampler(image, sampler)
     }
 
-    /// With the module's sampler, unless another is given.
-    pub fn texture_at(&mut self, index: u32, sampler: Option<u32>) -> u32 {
+    pub fn texture_at(&mut self, index: u32) -> u32 {
         let ty = self.image_type(false);
         let textures = self.global(Purpose::Textures, UniformConstant, |this| {
             let length = this.builder.uint(TEXTURES);
@@ -63,6 +66,13 @@ impl Writer {
         });
         let pointer = self.chain(UniformConstant, ty, &[textures, index]);
         let image = self.builder.emit(Op::Load, ty, &[pointer]);
+        [pointer, image].iter().for_each(|&it| self.builder.decorate(it, Decoration::NonUniform, &[]));
+        image
+    }
+
+    /// With the module's sampler, unless another is given.
+    pub fn with_sampler(&mut self, image: u32, sampler: Option<u32>) -> u32 {
+        let ty = self.image_type(false);
         let sampler = sampler.unwrap_or_else(|| {
             let ty = self.builder.intern(Op::TypeSampler, 0, &[]);
             let variable = self.global(Purpose::Sampler, UniformConstant, |_| (ty, None));
@@ -70,7 +80,7 @@ impl Writer {
         });
         let both = self.builder.intern(Op::TypeSampledImage, 0, &[ty]);
         let both = self.builder.emit(Op::SampledImage, both, &[image, sampler]);
-        [pointer, image, both].iter().for_each(|&it| self.builder.decorate(it, Decoration::NonUniform, &[]));
+        self.builder.decorate(both, Decoration::NonUniform, &[]);
         both
     }
 }

@@ -72,7 +72,8 @@ impl Writer {
             }
             _ => {
                 let operands = [self.constant(Numeric::FLOAT.times(2)), self.constant(Numeric::FLOAT)];
-                let both = self.texture_at(lane, None);
+                let image = self.texture_at(lane);
+                let both = self.with_sampler(image, None);
                 let operands = [both, operands[0], 2, operands[1]];
                 let value = self.op(Op::ImageSampleExplicitLod, Numeric::FLOAT.times(4), &operands);
                 self.write_color(value);

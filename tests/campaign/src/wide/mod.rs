@@ -6,6 +6,7 @@
 
 mod builder;
 mod constants;
+mod copies;
 mod images;
 mod lanes;
 mod notes;
@@ -26,8 +27,12 @@ use builder::{Builder, Kind, Numeric};
 /// The boolean specialization constant, and the 32-bit unsigned one.
 const SPEC_IDS: [u32; 2] = [0, 1];
 
+fn is_raw(seed: u64) -> bool {
+    seed % 8 == 7
+}
+
 pub fn module(seed: u64) -> Vec<u32> {
-    let mut writer = Writer { rng: Rng::with_seed(seed), ..Writer::default() };
+    let mut writer = Writer { rng: Rng::with_seed(seed), is_raw: is_raw(seed), ..Writer::default() };
     writer.palette = (0..writer.rng.usize(1..4)).map(|_| writer.any_scalar()).collect();
     writer.write();
     writer.builder.finish()
@@ -38,6 +43,7 @@ pub fn configurations(seed: u64) -> [Options; 2] {
     let mut rng = Rng::with_seed(!seed);
     let mut all = [(); 2].map(|()| Options::default());
     all.iter_mut().for_each(|options| (options.pass_through, options.check_ir) = (false, true));
+    all.iter_mut().for_each(|options| options.legalize_hlsl = is_raw(seed));
     let [_, options] = &mut all;
     let share = rng.f32() * rng.f32() * 0.5;
     options.disabled = Pass::ALL.iter().copied().filter(|_| rng.f32() < share).collect();
@@ -46,6 +52,7 @@ pub fn configurations(seed: u64) -> [Options; 2] {
     (options.inline_all, options.no_undef, options.strip_debug) = (sometimes(), sometimes(), sometimes());
     (options.trim_interface, options.discard_to_demote) = (sometimes(), sometimes());
     (options.freeze_constants, options.strip_non_semantic) = (sometimes(), sometimes());
+    (options.trim_capabilities, options.canonicalize_ids) = (sometimes(), sometimes());
     options.fast_math = sometimes() && sometimes();
     let values = SPEC_IDS.map(|id| (id, rng.u32(..2 + 3 * id)));
     let given = values.iter().filter(|_| rng.u32(..3) == 0);
@@ -96,6 +103,9 @@ struct Writer {
     notes: notes::Notes,
     has_vulkan_model: bool,
     has_overlaid_blocks: bool,
+    /// It is as an HLSL compiler leaves it, and needs legalizing.
+    is_raw: bool,
+    constant_arrays: HashMap<Numeric, u32>,
 }
 
 impl Writer {

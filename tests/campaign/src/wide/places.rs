@@ -2,7 +2,7 @@
 
 use spirv::Decoration::{self, *};
 use spirv::StorageClass::{
-    self, PhysicalStorageBuffer, Private, PushConstant, StorageBuffer, UniformConstant,
+    self, PhysicalStorageBuffer, Private, PushConstant, StorageBuffer, Uniform, UniformConstant,
 };
 use spirv::{ExecutionModel, Op};
 
@@ -26,6 +26,7 @@ pub enum Purpose {
     Sampler,
     Image,
     Scenes,
+    Constants(Numeric),
     /// One of the workgroup's blocks, which lie on top of each other.
     Overlaid(Numeric),
     Varying(StorageClass, ExecutionModel),
@@ -58,7 +59,7 @@ impl Writer {
             _ => (Op::Variable, self.builder.pointer(class, ty)),
         };
         let id = self.builder.declare(op, pointer, &[&[class as u32], extra.as_slice()].concat());
-        if matches!(class, StorageBuffer | UniformConstant) {
+        if matches!(class, StorageBuffer | Uniform | UniformConstant) {
             self.next_binding += 1;
             let is_shared = matches!(purpose, Purpose::Shared(..) | Purpose::Untyped);
             self.builder.decorate(id, DescriptorSet, &[0]);
@@ -92,6 +93,10 @@ impl Writer {
 
     pub fn block_of_one(&mut self, numeric: Numeric) -> u32 {
         let ty = self.builder.ty(numeric);
+        self.block_of(ty)
+    }
+
+    pub fn block_of(&mut self, ty: u32) -> u32 {
         let block = self.builder.declare(Op::TypeStruct, 0, &[ty]);
         self.builder.decorate(block, Block, &[]);
         self.builder.decorate_member(block, 0, Offset, &[0]);

@@ -25,13 +25,20 @@ impl Writer {
             9 if self.chance(40) => self.write_texel(),
             10..=11 if !self.helpers.is_empty() => {
                 let helper = self.helpers[self.rng.usize(..self.helpers.len())];
-                let operands = [helper.id, self.value(helper.numeric, 1), self.locals(helper.numeric).plain];
+                // HLSL passes any memory by reference.
+                let reference = match self.is_raw && self.chance(60) {
+                    true if self.chance(50) => self.shared(helper.numeric),
+                    true => self.private(helper.numeric),
+                    false => self.locals(helper.numeric).plain,
+                };
+                let operands = [helper.id, self.value(helper.numeric, 1), reference];
                 let result = self.op(Op::FunctionCall, helper.numeric, &operands);
                 self.scope.values.push((helper.numeric, result));
                 self.publish(helper.numeric, result);
             }
             12..=13 => self.stage_effect(),
             14..=15 => self.restricted(numeric),
+            17 if self.chance(40) => self.index_copy(numeric),
             16 if self.chance(25) => {
                 let operand = self.value(Numeric::UINT, 0);
                 let maximum = self.maximum(operand);
