@@ -50,6 +50,17 @@ fn fragment(code: &str) -> [Vec<u32>; 2] {
     build("frag", &format!("{FRAGMENT} void main() {{ {code} }}"), &[])
 }
 
+#[test]
+fn a_payload_that_is_named_by_its_location_is_seen() {
+    let code = "#version 460\n#extension GL_NV_ray_tracing : require
+        layout(binding = 0) uniform accelerationStructureNV scene; layout(location = 2) rayPayloadNV float hit;
+        void main() { hit = VALUE; traceNV(scene, 0, 255, 0, 0, 0, vec3(0), 0, vec3(1), 1, 2); }";
+    expect_difference(
+        ["1", "2"].map(|it| tools::compile("rgen", &code.replace("VALUE", it), &[]).unwrap()),
+        "2",
+    );
+}
+
 /// The wrong one differs in a way that has these words, and the right one is the same when it is optimized.
 #[track_caller]
 fn expect_difference(pair: [Vec<u32>; 2], words: &str) {

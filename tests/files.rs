@@ -11,8 +11,7 @@ use wavewise_testkit::source::{self, Source};
 use wavewise_testkit::{reflection, tools};
 
 /// How the flags start that ask for a change which reflection can see.
-const CHANGING_FLAGS: [&str; 5] =
-    ["--strip-", "--trim-interface", "--specialize", "--set-default", "--freeze"];
+const CHANGING_FLAGS: [&str; 5] = ["--strip-", "--trim-", "--specialize", "--set-default", "--freeze"];
 
 fn main() -> Result<()> {
     let sources = source::find("tests/files")?;
@@ -33,6 +32,9 @@ fn coverage(pass: Pass, sources: &[Source]) -> Trial {
 
 fn run(source: &Source) -> Result<()> {
     let input = source.compile()?;
+    if source.words("flags").contains(&"--legalize-hlsl") {
+        return legalize(source, &input);
+    }
     tools::validate(&input, source.env()).context("the input is invalid")?;
     let Optimized { words, mut listing, passes } = optimize(source, &input, &source.words("flags"))?;
     listing.extend(analyze(source, &input)?);
@@ -46,10 +48,32 @@ fn run(source: &Source) -> Result<()> {
         let has_acted = passes.get(pass).is_some() || with_flags(&["--disable", pass])?.words != words;
         ensure!(!has_acted, "`{pass}` has acted:\n{}", listing.join("\n"));
     }
-    with_flags(&["-Os", "--strip-debug", "--trim-interface"]).context("in the smallest build")?;
+    with_flags(&["-Os", "--strip-debug", "--trim-interface", "--trim-capabilities"])
+        .context("in the smallest build")?;
+    with_flags(&["--canonicalize-ids"]).context("with canonical ids")?;
     let asks_for_change =
         source.words("flags").iter().any(|flag| CHANGING_FLAGS.iter().any(|it| flag.starts_with(it)));
     reflection::compare(&input, &if asks_for_change { optimize(source, &input, &[])?.words } else { words })
+}
+
+/// The input must need it, and plain `-O` must say so or make it valid too.
+fn legalize(source: &Source, input: &[u32]) -> Result<()> {
+    ensure!(tools::validate(input, source.env()).is_err(), "the input is valid");
+    if let Err(error) = optimize(source, input, &[]) {
+        ensure!(error.to_string().contains("--legalize-hlsl"), error);
+    }
+    let all: Vec<&str> = Pass::ALL.iter().map(|it| it.name()).collect();
+    let with_flags = |more: &[&str]| optimize(source, input, &[&source.words("flags"), more].concat());
+    let [Optimized { words, listing, .. }, bare] =
+        [with_flags(&[])?, with_flags(&["--disable", &all.join(",")])?];
+    check(source, &listing).with_context(|| format!("{}\n", listing.join("\n")))?;
+    with_flags(&["-Os", "--strip-debug", "--trim-interface", "--canonicalize-ids"])?;
+    // The executor cannot run an interpolation of a value, and sees each critical section.
+    let is_runnable = source.words("run").is_empty() && !source.text.contains("EvaluateAttribute");
+    let original = if is_runnable { input } else { &bare.words };
+    let row = wavewise::testing::compare([original, &words], &Default::default(), 0..2, 1e-4, u32::MAX);
+    ensure!(row["verdict"] == "same", "{row}");
+    Ok(())
 }
 
 struct Optimized {

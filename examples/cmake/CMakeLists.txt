@@ -7,5 +7,5 @@ include(Wavewise)
 
 wavewise_add_shaders(game_shaders
   SOURCES triangle.vert gradient.frag
-  COMPILE_OPTIONS --target-env vulkan1.2
+  COMPILE_OPTIONS --target-env vulkan1.2 $<$<CONFIG:Debug>:-g>
   OPTIMIZE_OPTIONS -O --strip-debug)

@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod analyze;
+mod cmake;
 mod collisions;
 mod control_characters;
 mod optimize;

@@ -1,11 +1,10 @@
 //! What an asset pipeline relies on: spirv-opt's flags, response files, the cache and reports.
 
 use std::fs;
-use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
-use wavewise_testkit::{source, tools};
+use wavewise_testkit::tools;
 
 use crate::scratch::{EXAMPLE, Scratch, with_unknown_opcode};
 
@@ -44,8 +43,9 @@ fn common_spirv_opt_lines_work() {
 fn a_flag_without_a_counterpart_is_refused_by_name() {
     let scratch = Scratch::with(&[("a.spv", EXAMPLE)]);
     for flag in [
-        "--legalize-hlsl",
-        "--merge-return",
+        "-O3",
+        "--merge-return=1",
+        "--trim-interface=all",
         "--graphics-robust-access",
         "--target-env=opencl2.0",
         "--preserve-bindings --trim-interface",
@@ -53,10 +53,55 @@ fn a_flag_without_a_counterpart_is_refused_by_name() {
         let stderr = scratch.run(&format!("{flag} a.spv -o b.spv")).expect_code(2).stderr;
         assert!(stderr.contains(flag.split(['=', ' ']).next().unwrap()), "{stderr}");
     }
+    let said = scratch.run("--relax-float-ops -O2 --struct-packing=a:b a.spv -o b.spv").expect_code(2).stderr;
+    assert!(["precision", "only -O", "offsets"].iter().all(|it| said.contains(it)), "{said}");
     scratch.write("new.spv", &[&EXAMPLE[..5], &[5], &EXAMPLE[6..]].concat());
     assert!(
         scratch.run("--target-env=vulkan1.1 new.spv -o b.spv").expect_code(1).stderr.contains("SPIR-V 1.5")
     );
+}
+
+#[test]
+fn every_flag_in_spirv_opt_lines_of_help_is_documented_and_taken_or_refused_with_a_reason() {
+    let scratch = Scratch::with(&[("a.spv", EXAMPLE)]);
+    let help =
+        String::from_utf8(std::process::Command::new("spirv-opt").arg("--help").output().unwrap().stdout)
+            .unwrap();
+    let flags: Vec<&str> =
+        help.lines().filter_map(|line| line.strip_prefix("  --")?.split([' ', '=', '[']).next()).collect();
+    assert!(flags.len() > 80);
+    for flag in flags.into_iter().filter(|&it| it != "version") {
+        assert!(
+            include_str!("../../docs/spirv-opt.md").contains(&format!("`--{flag}")),
+            "{flag} is not in the docs"
+        );
+        let value = match flag {
+            "target-env" => "=vulkan1.3",
+            "set-spec-const-default-value" => "=0:1",
+            "max-id-bound" | "scalar-replacement" | "loop-fission" => "=100",
+            _ => "",
+        };
+        let said = scratch.run(&format!("-O -O --{flag}{value} a.spv -o b.spv")).stderr;
+        assert!(said.contains("1 module optimized") || said.contains("since it changes"), "{flag}: {said}");
+    }
+}
+
+#[test]
+fn other_extensions_quiet_runs_and_read_only_outputs() {
+    let scratch = Scratch::with(&[
+        ("in/a.spv", EXAMPLE),
+        ("in/b.CSO", EXAMPLE),
+        ("in/c.bin", EXAMPLE),
+        ("out/c.bin", b"old"),
+    ]);
+    let mut permissions = fs::metadata(scratch.path("out/c.bin")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(scratch.path("out/c.bin"), permissions).unwrap();
+    let run = || scratch.run("--quiet --extension cso,.bin in -o out").expect_code(0).stderr;
+    let said = run();
+    assert!(said.lines().count() == 1 && said.contains("c.bin is read-only"), "{said}");
+    assert!(run().is_empty() && scratch.list("out") == ["b.CSO", "c.bin"]);
+    assert!(scratch.run("stats --extension bin in out").expect_code(0).text().contains("modules: 1"));
 }
 
 #[test]
@@ -154,6 +199,14 @@ fn the_report_and_the_statistics_agree() {
         rows[1]["status"] == "copied" && rows[1]["warnings"][0].is_string() && rows[2]["error"].is_string(),
         "{rows:?}"
     );
+    assert!(rows[0]["hash"].is_string() && rows[0]["hash"] != rows[1]["hash"] && rows[2]["hash"].is_null());
+    let stats: Value =
+        serde_json::from_slice(&scratch.run("stats --json in out").expect_code(1).stdout).unwrap();
+    // The second module is the first with one more word.
+    assert!(
+        (1..EXAMPLE.len() as u64 / 2).contains(&stats["compressed"]["before"].as_u64().unwrap()),
+        "{stats}"
+    );
     let said = scratch.run("stats in out").expect_code(1).text();
     let change = format!("{} -> {}", rows[0]["before"]["instructions"], rows[0]["after"]["instructions"]);
     assert!(said.contains("1 helped, 0 hurt, 1 unchanged") && said.contains(&change), "{said}");
@@ -169,40 +222,4 @@ fn help_has_examples_and_completions_have_flags() {
             scratch.run(&format!("completions {shell}")).expect_code(0).text().contains("trim-interface")
         );
     }
-}
-
-#[test]
-fn the_cmake_example_rebuilds_only_what_changed() {
-    let scratch = Scratch::with(&[]);
-    let example = ["CMakeLists.txt", "triangle.vert", "gradient.frag", "palette.glsl"]
-        .map(|name| format!("examples/cmake/{name}"));
-    for name in example.iter().map(String::as_str).chain(["cmake/Wavewise.cmake"]) {
-        scratch.write(name, &fs::read(source::root().join(name)).unwrap());
-    }
-    let run = |program: &str, arguments: &[&str]| {
-        let output = Command::new(program).args(arguments).current_dir(scratch.path(".")).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap()
-    };
-    run(
-        "cmake",
-        &[
-            "-GNinja",
-            "-Sexamples/cmake",
-            "-Bbuild",
-            concat!("-DWAVEWISE_EXECUTABLE=", env!("CARGO_BIN_EXE_wavewise")),
-        ],
-    );
-    assert_eq!(run("ninja", &["-Cbuild"]).matches("Optimizing").count(), 2);
-    tools::validate(
-        &tools::read_words(&scratch.path("build/shaders/gradient.frag.spv")).unwrap(),
-        "vulkan1.2",
-    )
-    .unwrap();
-    assert!(run("ninja", &["-Cbuild"]).contains("no work to do"));
-    scratch.write(&example[3], b"vec3 sky(float height) { return vec3(height); }");
-    let later = SystemTime::now() + Duration::from_secs(5);
-    fs::File::options().write(true).open(scratch.path(&example[3])).unwrap().set_modified(later).unwrap();
-    let said = run("ninja", &["-Cbuild"]);
-    assert!(said.contains("Optimizing gradient.frag") && !said.contains("triangle.vert"), "{said}");
 }
