@@ -150,11 +150,13 @@ impl Writer {
             (last, test) = (self.op(Op::BitwiseAnd, scalar, &operands), Op::ULessThan);
         }
         let [header, body, continuing, merge, next, next_value] = [(); 6].map(|()| self.builder.id());
+        // In a raw module, a value may open blocks of its own.
+        let last_block = if self.is_raw { self.builder.id() } else { continuing };
         let (initial, before) = (self.value(carried, 0), self.scope.block);
         self.builder.effect(Op::Branch, &[header]);
         self.start(header);
-        let counter = self.op(Op::Phi, scalar, &[first, before, next, continuing]);
-        let value = self.op(Op::Phi, carried, &[initial, before, next_value, continuing]);
+        let counter = self.op(Op::Phi, scalar, &[first, before, next, last_block]);
+        let value = self.op(Op::Phi, carried, &[initial, before, next_value, last_block]);
         self.scope.values.extend([(scalar, counter), (carried, value)]);
         let (goes_on, control) = (self.op(test, Numeric::BOOL, &[counter, last]), self.pick(&[0, 1, 1, 2]));
         self.builder.effect(Op::LoopMerge, &[merge, continuing, control]);
@@ -167,6 +169,10 @@ impl Writer {
         let (known, types) = (self.scope.values.len(), [scalar, carried].map(|it| self.builder.ty(it)));
         let changed = self.value(carried, 2);
         self.scope.values.truncate(known);
+        if self.is_raw {
+            self.builder.effect(Op::Branch, &[last_block]);
+            self.start(last_block);
+        }
         self.builder.effect(Op::CopyObject, &[types[1], next_value, changed]);
         self.builder.effect(Op::IAdd, &[types[0], next, counter, step]);
         self.builder.effect(Op::Branch, &[header]);
