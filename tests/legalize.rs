@@ -27,8 +27,9 @@ fn what_cannot_be_made_legal_is_named_with_its_line() {
     let chosen = raw("Texture2D map = albedo; if (uv.x > 0) map = normals;\nreturn map.Sample(nearest, uv);");
     let said = cause(optimize(&chosen, &options));
     assert!(["`map`", "`albedo`", "`normals`", "line 4"].iter().all(|it| said.contains(it)), "{said}");
-    let indexed =
-        raw("Texture2D both[2] = { albedo, normals };\n\nreturn both[int(uv.x)].Sample(nearest, uv);");
+    let indexed = raw(
+        "Texture2D both[2]; both[0] = albedo; both[1] = normals;\n\nreturn both[int(uv.x)].Sample(nearest, uv);",
+    );
     let said = cause(optimize(&indexed, &options));
     assert!(said.contains("`both`") && said.contains("line 5"), "{said}");
 }

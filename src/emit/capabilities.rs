@@ -67,8 +67,9 @@ pub fn trim(words: &[u32]) -> Vec<u32> {
         declared.iter().copied().filter(|it| !can_go(it) || needs.capabilities.contains(it)).collect();
     // One that is needed may have been declared only through another.
     for &other in &declared {
-        let is_missing =
-            |it: &Capability| needs.capabilities.contains(it) && !with_implied(&kept).contains(it);
+        let is_missing = |it: &Capability| {
+            (!can_go(it) || needs.capabilities.contains(it)) && !with_implied(&kept).contains(it)
+        };
         if with_implied(&[other]).iter().any(is_missing) {
             kept.push(other);
         }
@@ -137,13 +138,19 @@ impl<'a> Needs<'a> {
             (Op::TypeAccelerationStructureKHR | Op::ConvertUToAccelerationStructureKHR, _)
                 if self.declared.contains(&RayTracingKHR) => {}
             (_, Some(operation)) if entry.capabilities.contains(&GroupNonUniformArithmetic) => {
-                self.capabilities.insert(match operation {
+                let usual = match operation {
                     GroupOperation::ClusteredReduce => GroupNonUniformClustered,
                     _ if operation as u32 > GroupOperation::ClusteredReduce as u32 => {
                         GroupNonUniformPartitionedEXT
                     }
                     _ => GroupNonUniformArithmetic,
-                });
+                };
+                if with_implied(&self.declared).contains(&usual) {
+                    self.capabilities.insert(usual);
+                } else {
+                    self.capabilities.extend(entry.capabilities);
+                    self.capabilities.extend(Operand::GroupOperation(operation).required_capabilities());
+                }
             }
             _ => self.require(entry.capabilities, entry.extensions),
         }
@@ -170,12 +177,17 @@ impl<'a> Needs<'a> {
             OperandKind::IdScope
                 if self.definitions.get(&word).is_none_or(|it| it.2 == [Scope::Subgroup as u32]) =>
             {
-                return self.require(&[GroupNonUniform], &[]);
+                let has_newer = with_implied(&self.declared).contains(&GroupNonUniform);
+                return self.require(
+                    if has_newer { &[GroupNonUniform] } else { &[SubgroupBallotKHR, SubgroupVoteKHR] },
+                    &[],
+                );
             }
             _ => None,
         };
         operand.inspect(|it| self.require(&it.required_capabilities(), &it.required_extensions()));
-        if self.capabilities.contains(&ShaderNonUniform) {
+        // A heap may be indexed in any way without the decoration.
+        if self.capabilities.contains(&ShaderNonUniform) || self.declared.contains(&DescriptorHeapEXT) {
             self.capabilities.extend(NON_UNIFORM);
         }
     }

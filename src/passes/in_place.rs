@@ -31,13 +31,13 @@ enum Index {
 pub struct Source {
     root: Id,
     path: SmallVec<[Index; 6]>,
-    /// One of the pointers that it was read through, for the marks on it.
+    /// One of the loads or pointers that it was read through, for the marks on it.
     pointer: Id,
 }
 
 impl Source {
     pub fn of(module: &Module, context: &Context, value: Id) -> Option<Self> {
-        Tracer { module, context }.value(value, 0)
+        Tracer { module, context, confined: &FxHashSet::default() }.value(value, 0)
     }
 
     /// Appends a load of what lies at `indices` within it.
@@ -64,6 +64,8 @@ impl Source {
 struct Tracer<'a> {
     module: &'a Module,
     context: &'a Context<'a>,
+    /// Loads that may not be done again here.
+    confined: &'a FxHashSet<Id>,
 }
 
 impl Tracer<'_> {
@@ -89,7 +91,7 @@ impl Tracer<'_> {
         let (class, root) = (module.storage_class(pointer)?, root_of(module, pointer));
         let is_buffer = matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer);
         let is_descriptor = class == StorageClass::UniformConstant && module.is_rooted(load);
-        if !is_buffer && !is_descriptor || !module.is_variable(root) {
+        if !is_buffer && !is_descriptor || !module.is_variable(root) || self.confined.contains(&load) {
             return None;
         }
         let (effects, path) = (facts.effects(module, load), path_of(module, pointer)?);
@@ -104,7 +106,7 @@ impl Tracer<'_> {
         (is_inside && effects.has(Traits::MERGE) && effects.reads.is_empty()).then(|| Source {
             root,
             path: path.iter().map(index).collect(),
-            pointer,
+            pointer: if module.is_non_uniform(load) { load } else { pointer },
         })
     }
 
@@ -162,6 +164,13 @@ fn path_of(module: &Module, mut pointer: Id) -> Option<Ids> {
     module.is_variable(pointer).then_some(path)
 }
 
+fn chooses_descriptor(module: &Module, pointer: Id) -> bool {
+    let is_array = matches!(module.shape(module.pointee(root_of(module, pointer))), Shape::Array { .. });
+    is_array
+        && path_of(module, pointer)
+            .is_some_and(|path| path.first().is_some_and(|&it| !module.is_constant(it)))
+}
+
 /// The local variables that get some part of a constant buffer, each with its number of stores.
 fn find_copies(module: &Module, context: &Context, function: &Function) -> FxHashMap<Id, usize> {
     let mut copies = FxHashMap::default();
@@ -213,7 +222,8 @@ pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) -> boo
             .for_each(|&it| _ = copies.remove(&root_of(edit, it)));
     });
     let body = edit.body(function);
-    let mut rewriter = Rewriter { edit, context, copies, sources: FxHashMap::default(), has_changed: false };
+    let (sources, confined) = Default::default();
+    let mut rewriter = Rewriter { edit, context, copies, sources, confined, has_changed: false };
     rewriter.region(body);
     rewriter.has_changed
 }
@@ -224,6 +234,9 @@ struct Rewriter<'a> {
     copies: FxHashMap<Id, usize>,
     /// For each variable whose stores all stand in one region around here, and have been passed.
     sources: FxHashMap<Id, Source>,
+    /// The loads that chose a descriptor in a region that has ended. Its index may be uniform only there, as in a
+    /// waterfall loop.
+    confined: FxHashSet<Id>,
     has_changed: bool,
 }
 
@@ -239,6 +252,9 @@ impl Rewriter<'_> {
             region.nodes.push(node);
         }
         stores.keys().for_each(|variable| _ = self.sources.remove(variable));
+        let chooses =
+            |&id: &Id| self.edit.loaded_pointer(id).is_some_and(|it| chooses_descriptor(self.edit, it));
+        self.confined.extend(region.insts().map(|it| it.1).filter(chooses));
     }
 
     fn inst(
@@ -258,7 +274,7 @@ impl Rewriter<'_> {
                 let seen = stores.entry(*variable).or_default();
                 seen.push((path, value));
                 (seen.len() == *count).then(|| seen.sort())?;
-                let tracer = Tracer { module: edit, context: self.context };
+                let tracer = Tracer { module: edit, context: self.context, confined: &self.confined };
                 self.sources.insert(*variable, tracer.stored(edit.pointee(*variable), seen, 0)?);
             }
             View::Load { pointer } => {

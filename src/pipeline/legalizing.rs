@@ -130,6 +130,10 @@ impl Pipeline<'_> {
                 break;
             }
             let mut has_changed = self.run(Step::LEGALIZE, function, anchors::run)?;
+            if has_changed {
+                // Otherwise the load of a whole array would be forwarded to the loads that have just replaced it.
+                self.run(Step::SWEEP, function, sweep::run)?;
+            }
             has_changed |= self.run(Step::PROMOTE, function, promote::run)?.prospect != Prospect::Nothing;
             has_changed |= self.run(Step::SIMPLIFY, function, simplify::run)? == Prospect::Good;
             self.run(Step::SWEEP, function, sweep::run)?;

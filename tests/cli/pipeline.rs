@@ -45,7 +45,6 @@ fn a_flag_without_a_counterpart_is_refused_by_name() {
     for flag in [
         "-O3",
         "--merge-return=1",
-        "--trim-interface=all",
         "--graphics-robust-access",
         "--target-env=opencl2.0",
         "--preserve-bindings --trim-interface",
@@ -53,6 +52,7 @@ fn a_flag_without_a_counterpart_is_refused_by_name() {
         let stderr = scratch.run(&format!("{flag} a.spv -o b.spv")).expect_code(2).stderr;
         assert!(stderr.contains(flag.split(['=', ' ']).next().unwrap()), "{stderr}");
     }
+    assert!(scratch.run("--trim-interface=all a.spv -o b.spv").expect_code(2).stderr.contains("members"));
     let said = scratch.run("--relax-float-ops -O2 --struct-packing=a:b a.spv -o b.spv").expect_code(2).stderr;
     assert!(["precision", "only -O", "offsets"].iter().all(|it| said.contains(it)), "{said}");
     scratch.write("new.spv", &[&EXAMPLE[..5], &[5], &EXAMPLE[6..]].concat());

@@ -205,8 +205,7 @@ cases! {
         ["@code %a = OpVariable <%kept|%local> Function", TEXTURE, "OpStore %a <%image|%real>
         @globals %kept = OpTypePointer Function %Image"]
     opaque_member OpaqueMember:
-        [TEXTURE, "@globals %Pair = OpTypeStruct <%Image|%float> %float; %pair = OpTypePointer Private %Pair
-        %held = OpVariable %pair Private"]
+        [TEXTURE, "@globals %Bundle = OpTypeStruct <%Image|%float> %float"]
     logical_pointer LogicalPointer:
         ["@head OpCapability VariablePointersStorageBuffer", BUFFER, TYPED,
         "%none = OpUndef %toWord; %a = OpCopyObject %toWord %none; OpStore <%none|%a> %one"]

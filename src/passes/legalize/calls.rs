@@ -10,7 +10,7 @@
 
 use spirv::StorageClass;
 
-use crate::ir::{Editor, Function, Id, Module, Node, Type, View};
+use crate::ir::{Editor, Function, Id, Module, Node, Opcode, Type, View};
 
 /// The callee, if `id` is a call that must be inlined.
 pub fn illegal_callee(module: &Module, id: Id) -> Option<Id> {
@@ -101,7 +101,12 @@ fn fit_access(edit: &mut Editor, id: Id, out: &mut Vec<Node>) -> Option<bool> {
         View::CopyMemory { target, source } if differs(target, edit.pointee(source)) => {
             (target, edit.append(out, id, View::Load { pointer: source }))
         }
-        _ => return Some(true),
+        // An access with memory operands cannot be split into a conversion and a plain one.
+        _ => {
+            let loaded = edit.loaded_pointer(id).map(|it| (it, edit.type_of(id)));
+            let stored = edit.operands_of(id, Opcode::Store).map(|it| (it[0], edit.type_of(it[1])));
+            return (!loaded.or(stored).is_some_and(|(pointer, ty)| differs(pointer, ty))).then_some(true);
+        }
     };
     let value = edit.convert(out, id, value, edit.pointee(pointer))?;
     edit.append(out, id, View::Store { pointer, value });

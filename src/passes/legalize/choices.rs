@@ -200,7 +200,7 @@ impl Plan {
         let pointer = edit.append(out, choice, chain);
         // Lanes may have come different ways, whatever the source says of each.
         let chooses_descriptor = edit.descriptor_index(pointer).is_some();
-        if chooses_descriptor && (*is_non_uniform || !common[0].is_some()) {
+        if chooses_descriptor && (*is_non_uniform || varies(edit, common[0])) {
             edit.mark_non_uniform(pointer, *variable);
         }
         let value =

@@ -222,7 +222,13 @@ impl Machine<'_> {
             let word = match scalar.kind {
                 Kind::Handle => {
                     let region = self.world.element(region_of(address), address - region_of(address));
-                    Word::live(region >> 32).with(pointer.marks & Marks::CHOSEN)
+                    // Raw HLSL may copy a whole array, and choose later.
+                    let is_one_of_many = code.types[ty].count > 1;
+                    Word::live(region >> 32).with(if is_one_of_many {
+                        Marks::CHOSEN
+                    } else {
+                        pointer.marks & Marks::CHOSEN
+                    })
                 }
                 _ => self.record.memory.read(
                     self.world,

@@ -5,16 +5,17 @@ use spirv::Op;
 use wavewise::Pass;
 use wavewise_campaign::campaign::{self, Generator};
 use wavewise_campaign::program::{Exit, Expr, Place, Program, Sort, Step, Stmt, Term};
-use wavewise_campaign::{generate, judge, lower, shrink};
+use wavewise_campaign::{generate, judge, lower, shrink, wide};
 use wavewise_testkit::{source, tools};
+
+const ONLY_WIDE: &[Pass] = &[Pass::SimplifyFloat, Pass::IndexInPlace];
 
 #[test]
 fn wide_programs_survive_random_flags() -> Result<()> {
     let tally = campaign::run(Generator::Wide, 0..600)?;
     assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
-    assert!(
-        tally.without_verdict * 10 < tally.programs && tally.passes.contains_key(Pass::SimplifyFloat.name())
-    );
+    assert!(tally.without_verdict * 10 < tally.programs);
+    assert_eq!(ONLY_WIDE.iter().find(|pass| !tally.passes.contains_key(pass.name())), None);
     Ok(())
 }
 
@@ -22,9 +23,9 @@ fn wide_programs_survive_random_flags() -> Result<()> {
 fn a_thousand_programs_survive_every_pass() -> Result<()> {
     let tally = campaign::run(Generator::Deep, 0..1000)?;
     assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
-    // Floats have their own tests, and compacting is not counted.
+    // Compacting is not counted.
     let is_idle = |pass: &&Pass| {
-        !tally.passes.contains_key(pass.name()) && ![Pass::SimplifyFloat, Pass::CompactIds].contains(pass)
+        !tally.passes.contains_key(pass.name()) && !ONLY_WIDE.contains(pass) && **pass != Pass::CompactIds
     };
     assert_eq!(Pass::ALL.iter().find(is_idle), None);
     Ok(())
@@ -32,8 +33,8 @@ fn a_thousand_programs_survive_every_pass() -> Result<()> {
 
 #[test]
 fn the_generators_write_valid_modules() -> Result<()> {
-    let modules: Vec<_> =
-        (0..300).flat_map(|seed| [Generator::Deep, Generator::Wide].map(|it| it.module(seed))).collect();
+    let wide = (0..300).filter(|&seed| !wide::is_raw(seed)).map(wide::module);
+    let modules: Vec<_> = (0..300).map(|seed| Generator::Deep.module(seed)).chain(wide).collect();
     tools::validate_all(modules.iter().map(|words| &words[..]))
 }
 

@@ -3,8 +3,8 @@
 // compile: -g
 // run: no
 // count: 2 > .*warning:
-// check: > .*comp:15: warning: the barrier
-// check: > .*comp:17: warning: the barrier
+// check: > .*comp:15: warning: barrier . of 3
+// check: > .*comp:17: warning: barrier . of 3
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 layout(local_size_x = 32) in;

@@ -1,13 +1,12 @@
-// The phi of a handle becomes one of its index.
+// The index is always the counter, but lanes take it in different trips.
 // compile: -D -Od -S frag -e main
 // flags: --legalize-hlsl
-// check: loop .*OpPhi %uint
-// count: 1 OpImageSample
-[[vk::binding(0)]] Texture2D maps[4];
+// check: OpDecorate %\w+ NonUniform
+[[vk::binding(0)]] Texture2D maps[8];
 [[vk::binding(1)]] SamplerState nearest;
-float4 main(float2 uv : UV, nointerpolation uint count : COUNT) : SV_Target {
-    Texture2D map = maps[0];
-    float4 sum = 0;
-    for (uint i = 0; i < (count & 3); i++) { sum += map.SampleLevel(nearest, uv, 0); map = maps[i + 1]; }
-    return sum;
+[[vk::binding(2)]] cbuffer Draw { int count; };
+float4 main(float4 place : SV_Position) : SV_Target {
+    Texture2D map;
+    for (int i = 0; i < (count & 3) + 4; i++) if (i == 0 || (int(place.x) & 3) >= i) map = maps[i];
+    return map.SampleLevel(nearest, place.xy, 0);
 }

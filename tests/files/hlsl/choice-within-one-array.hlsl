@@ -1,4 +1,4 @@
-// Lanes may return different elements, so the new index is marked.
+// Lanes may choose different elements, so the new index is marked.
 // compile: -D -Od -S frag -e main
 // flags: --legalize-hlsl
 // check: OpCapability SampledImageArrayNonUniformIndexing
@@ -6,5 +6,8 @@
 // count: 1 OpImageSample
 [[vk::binding(0)]] Texture2D maps[4];
 [[vk::binding(1)]] SamplerState nearest;
-Texture2D pick(float x) { if (x > 0.5) return maps[1]; return maps[3]; }
-float4 main(float2 uv : UV) : SV_Target { return pick(uv.x).SampleLevel(nearest, uv, 0); }
+float4 main(float2 uv : UV) : SV_Target {
+    Texture2D map = maps[3];
+    if (uv.x > 0.5) map = maps[1];
+    return map.SampleLevel(nearest, uv, 0);
+}

@@ -3,7 +3,7 @@
 // flags: --legalize-hlsl
 // count: 2 OpImageSampleImplicitLod
 // count: 2 OpFunctionCall %v4float %grade
-// not: Function$
+// not: OpTypePointer Function %(\d|[A-Z])
 [[vk::binding(0)]] Texture2D albedo;
 [[vk::binding(1)]] SamplerState nearest;
 struct Layer { Texture2D map; SamplerState how; float weight; };

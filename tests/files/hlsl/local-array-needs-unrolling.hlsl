@@ -7,8 +7,10 @@
 [[vk::binding(1)]] SamplerState nearest;
 [[vk::binding(2)]] Texture2D normals;
 float4 main(float2 uv : UV) : SV_Target {
-    Texture2D both[2] = { albedo, normals };
+    Texture2D both[2];
+    both[0] = albedo;
+    both[1] = normals;
     float4 sum = 0;
-    for (int i = 0; i < 2; i++) sum += sin(both[i].Sample(nearest, uv * i)) * cos(sum) + exp(sum) * tan(sum.yzwx) + log(sum);
+    for (int i = 0; i < 2; i++) sum += sin(both[i].Sample(nearest, uv * i)) * cos(sum) + exp(sum) * tan(sum.yzwx) + atan(sum);
     return sum;
 }

@@ -27,7 +27,8 @@ use builder::{Builder, Kind, Numeric};
 /// The boolean specialization constant, and the 32-bit unsigned one.
 const SPEC_IDS: [u32; 2] = [0, 1];
 
-fn is_raw(seed: u64) -> bool {
+/// Such a module is as an HLSL compiler leaves it, and so is not valid.
+pub fn is_raw(seed: u64) -> bool {
     seed % 8 == 7
 }
 
