@@ -31,6 +31,13 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// The modules that were to be linked are not the stages of one pipeline, or their varyings do not match.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Mismatch {
+        /// What does not match.
+        cause: String,
+    },
     /// A fault in wavewise itself. No optimized module is produced.
     #[error(
         "internal error: {cause}; please report it to the wavewise project, with this input, the command line and the output of `wavewise --version`"

@@ -49,18 +49,7 @@ impl Prepared {
     /// As for [`optimize`](crate::optimize).
     pub fn new(words: &[u32], options: &Options) -> Result<Self, Error> {
         // Every constant must stay open, and keep its name.
-        let open = Options {
-            strip_debug: false,
-            trim_interface: false,
-            trimmed_parts: Vec::new(),
-            specializations: Vec::new(),
-            constant_defaults: Vec::new(),
-            freeze_constants: false,
-            no_undef: false,
-            trim_capabilities: false,
-            canonicalize_ids: false,
-            ..options.clone()
-        };
+        let open = options.unfinished().with_constants_open();
         let input = words.to_vec();
         let Output { words, passed_through, .. } = crate::optimize(words, &open)?;
         let program = match passed_through {

@@ -5,9 +5,9 @@ use wavewise_testkit::source::{self, Source};
 
 /// Each part may use only those before it.
 #[rustfmt::skip]
-const ORDER: [&str; 21] = [
+const ORDER: [&str; 22] = [
     "escape", "error", "specialization", "options", "remark", "binary", "output", "check", "ir", "load", "emit",
-    "analysis", "rules", "passes", "pipeline", "guard", "prepared", "report", "verify", "cli", "main",
+    "analysis", "rules", "passes", "pipeline", "guard", "prepared", "link", "report", "verify", "cli", "main",
 ];
 
 /// What judges an output shares no code with what makes it.

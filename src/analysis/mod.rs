@@ -5,6 +5,7 @@
 mod alias;
 mod cached;
 mod calls;
+mod components;
 mod divergence;
 mod facts;
 mod invariance;
@@ -19,6 +20,7 @@ mod uses;
 pub use alias::root_of;
 pub use cached::Cached;
 pub use calls::{CallGraph, Calls};
+pub use components::{component_origin, component_source};
 pub use divergence::{Divergence, Purpose, Quantity, Varies};
 pub use facts::{Facts, can_be_rebuilt, is_in_bounds};
 pub use invariance::mark_invariant;

@@ -51,7 +51,11 @@ fn may_gain(part: Part, options: &Options) -> bool {
     let is_non_uniform = capability == ShaderNonUniform as u32
         || (UniformBufferArrayNonUniformIndexing as u32..=StorageTexelBufferArrayNonUniformIndexing as u32)
             .contains(&capability);
-    options.discard_to_demote && capability == DemoteToHelperInvocation as u32
+    let is_for_atomics = [GroupNonUniform, GroupNonUniformArithmetic, GroupNonUniformBallot]
+        .iter()
+        .any(|&it| it as u32 == capability);
+    (options.discard_to_demote || options.subgroup_atomics) && capability == DemoteToHelperInvocation as u32
+        || options.subgroup_atomics && is_for_atomics
         || options.legalize_hlsl && is_non_uniform
 }
 

@@ -19,6 +19,7 @@ mod hardware;
 mod index;
 mod interface;
 mod layout;
+mod linked;
 mod memory;
 mod notes;
 mod numbers;
@@ -34,6 +35,7 @@ mod walk;
 use crate::binary::Header;
 use crate::error::{Error, Result};
 use crate::options::Options;
+pub use linked::relinked_output;
 use rule::{Fault, Faults, Rule};
 
 /// The largest id bound that every consumer must accept.
@@ -43,6 +45,11 @@ const MAX_BOUND: u32 = 0x3f_ffff;
 ///
 /// The error says whose fault it is: the input's, that of the constants' values, or ours.
 pub fn output(input: &[u32], output: &[u32], options: &Options) -> Result<()> {
+    validity(input, output, options)?;
+    same_interface(input, output, options)
+}
+
+fn validity(input: &[u32], output: &[u32], options: &Options) -> Result<()> {
     let mut faults = faults_of(output);
     if !faults.is_empty() {
         let old = faults_of(input);
@@ -61,6 +68,10 @@ pub fn output(input: &[u32], output: &[u32], options: &Options) -> Result<()> {
             });
         }
     }
+    Ok(())
+}
+
+fn same_interface(input: &[u32], output: &[u32], options: &Options) -> Result<()> {
     match interface::change(input, output, options) {
         Some(part) => Err(blame(input, ours(format_args!("{part} has changed")))),
         None => Ok(()),

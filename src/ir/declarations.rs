@@ -57,6 +57,13 @@ impl Module {
         self.globals.iter().filter(|&&id| self[id].op == Op::TypeArray).map(|&id| self.arg(id, 1))
     }
 
+    /// Whether every entry point has workgroups of one invocation.
+    pub fn has_lone_invocations(&self) -> bool {
+        let is_one = |&mode: &Id| self.literals(mode) == [ExecutionMode::LocalSize as u32, 1, 1, 1];
+        self.modes.iter().filter(|it| is_one(it)).count() == self.entry_points.len()
+            && self.workgroup_sizes().all(|it| self.constant_index(it) == Some(1))
+    }
+
     /// The constants that give a workgroup its size.
     pub fn workgroup_sizes(&self) -> impl Iterator<Item = Id> {
         let vectors = self.globals.iter().filter(|&&id| {

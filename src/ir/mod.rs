@@ -36,7 +36,7 @@ pub use effects::{Effects, Lanes, Memory, Traits};
 pub use id::{Extent, Id, IdLists, IdMap, Ids, Label, Literals, Type};
 pub use inst::{Flags, GlslOp, Inst, Span};
 pub use module::{Demands, Function, Module, Program};
-pub use opcodes::{Collective, Constant, Cost, Marks, Opcode, Precision};
+pub use opcodes::{Collective, Constant, Cost, Marks, Opcode, Pooling, Precision};
 pub use print::{print, print_function};
 pub use region::{Construct, Kind, Node, Nodes, Region, Selector};
 pub use types::{Number, Scalar, Shape};

@@ -6,7 +6,7 @@ use super::known::Storage;
 use super::{Flags, Id, Inst, Marks, Module, Type};
 use crate::binary::Class;
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Number {
     Bool,
     Unsigned,
@@ -14,7 +14,7 @@ pub enum Number {
     Float,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Scalar {
     pub number: Number,
     pub width: u32,

@@ -77,6 +77,14 @@ flags::options! {
     discard_to_demote: bool = false,
         ["--discard-to-demote"] sets(true)
             "Turn discards into demotes where that lets them move earlier; may add a capability";
+    /// Let one lane do an atomic for its subgroup where the address is uniform. The output may then need subgroup
+    /// capabilities, and relies on the lanes meeting again right after a branch that one of them takes.
+    subgroup_atomics: bool = false,
+        ["--subgroup-atomics"] sets(true)
+            "Do one atomic for each subgroup where the address is uniform; may add capabilities";
+    /// When stages are linked, remove varyings but move none. It has no effect otherwise.
+    keep_locations: bool = false,
+        ["--keep-locations"] sets(true) "For link: remove varyings, but leave the others where they are";
     /// What the target hardware guarantees beyond Vulkan.
     assumptions: Vec<Assumption> = Vec::new(),
         ["--assume"] adds(Assumption)
@@ -102,6 +110,23 @@ flags::options! {
 impl Options {
     pub(crate) fn trims(&self, part: InterfacePart) -> bool {
         self.trim_interface || self.trimmed_parts.contains(&part)
+    }
+
+    /// Without what must come last, since it drops names or parts that a later step may need.
+    pub(crate) fn unfinished(&self) -> Self {
+        Self {
+            strip_debug: false,
+            trim_interface: false,
+            trimmed_parts: Vec::new(),
+            no_undef: false,
+            trim_capabilities: false,
+            canonicalize_ids: false,
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn with_constants_open(self) -> Self {
+        Self { specializations: Vec::new(), constant_defaults: Vec::new(), freeze_constants: false, ..self }
     }
 
     pub(crate) fn changes_constants(&self) -> bool {

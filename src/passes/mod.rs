@@ -26,6 +26,7 @@ pub mod sweep;
 pub mod tables;
 pub mod trim_members;
 pub mod unroll;
+pub mod varyings;
 pub mod wave;
 
 pub use context::Context;

@@ -44,6 +44,15 @@ pub fn run_again<'a>(
     })
 }
 
+/// The same for one that has been optimized once, and then edited. `words` is what it was loaded from.
+pub fn run_edited<'a>(words: &'a [u32], options: &'a Options, program: &Program) -> Result<Pipeline<'a>> {
+    run_from(|| {
+        let pipeline = Pipeline::new(words, program.clone(), options)?;
+        pipeline.context.budget.halve();
+        Ok(pipeline)
+    })
+}
+
 fn run_from<'a>(start: impl Fn() -> Result<Pipeline<'a>>) -> Result<Pipeline<'a>> {
     // Only these passes can call for a phi that SPIR-V cannot hold: of an opaque value, or with too many edges.
     let risky = [Pass::Inline, Pass::Unroll, Pass::DeadBranches, Pass::Promote];

@@ -9,10 +9,10 @@ use crate::analysis::mark_invariant;
 use crate::error::Result;
 use crate::options::{InterfacePart, Pass};
 use crate::passes::parameters::{self, Passing};
-use crate::passes::wave::{demote, discards, subgroup};
+use crate::passes::wave::{atomics, demote, discards, subgroup};
 use crate::passes::{
-    Prospect, conform, dead_globals, hoist, in_place, no_undef, promote, select_to_phi, simplify, sink,
-    specialize, strip_debug, strip_non_semantic, sweep, tables, trim_members, unroll,
+    Context, Prospect, conform, dead_globals, hoist, in_place, no_undef, promote, select_to_phi, simplify,
+    sink, specialize, strip_debug, strip_non_semantic, sweep, tables, trim_members, unroll,
 };
 
 impl Pipeline<'_> {
@@ -37,12 +37,12 @@ impl Pipeline<'_> {
         }
         self.inline_and_optimize()?;
         self.optimize_subgroups()?;
-        let knows_lanes = !self.context.facts.has_unmodelled_mode;
-        for entry in self.entry_functions(ExecutionModel::Fragment).into_iter().filter(|_| knows_lanes) {
-            if options.discard_to_demote {
-                self.run_if_on(Step::DEMOTE, entry, demote::run)?;
-            }
-            self.run_if_on(Step::DISCARDS, entry, discards::run)?;
+        if options.subgroup_atomics && self.is_on(Step::ATOMICS) {
+            self.pool_atomics()?;
+        }
+        if self.program.module.has_stage(ExecutionModel::Fragment) && !self.context.facts.has_unmodelled_mode
+        {
+            self.move_discards()?;
         }
         for function in self.graph.callees_first.clone() {
             self.run_if_on(Step::SINK, function, sink::run)?;
@@ -109,6 +109,53 @@ impl Pipeline<'_> {
             return self.optimize_function(function);
         }
         if has_variables { self.run_if_on(Step::TABLES, function, tables::run) } else { Ok(()) }
+    }
+
+    fn pool_atomics(&mut self) -> Result<()> {
+        let functions = self.functions_with(atomics::has_work);
+        if functions.is_empty() {
+            return Ok(());
+        }
+        let divergence = self.context.divergence(&self.program, &self.graph);
+        let setting = atomics::Setting::new(&self.program, &self.context);
+        for function in functions {
+            let pool = |edit: &mut _, it: &mut _, context: &Context| {
+                atomics::run(edit, it, context, &divergence, setting)
+            };
+            if self.run(Step::ATOMICS, function, pool)? {
+                self.run(Step::SIMPLIFY, function, simplify::run)?;
+            }
+        }
+        // A call that leads to such an atomic now involves other lanes.
+        for &function in &self.graph.callees_first {
+            self.context.facts.summarize(&self.program.module, &self.program.functions[function]);
+        }
+        Ok(())
+    }
+
+    fn move_discards(&mut self) -> Result<()> {
+        let (entries, mut has_changed) = (self.entry_functions(ExecutionModel::Fragment), false);
+        for function in self.functions_with(discards::has_work) {
+            if self.run_if_on(Step::DISCARDS, function, discards::reshape)? {
+                has_changed = true;
+                self.tidy(function)?;
+            }
+            // What follows a kill is known only in an entry point.
+            if self.context.options.discard_to_demote && entries.contains(&function) {
+                self.run_if_on(Step::DEMOTE, function, demote::run)?;
+            }
+            if self.run_if_on(Step::DISCARDS, function, discards::run)? {
+                self.tidy(function)?;
+            }
+        }
+        // A call before a kill may have gone.
+        if has_changed { self.update_graph() } else { Ok(()) }
+    }
+
+    fn tidy(&mut self, function: usize) -> Result<()> {
+        self.run(Step::SWEEP, function, sweep::run)?;
+        self.run(Step::SIMPLIFY, function, simplify::run)?;
+        self.run(Step::SWEEP, function, sweep::run).map(drop)
     }
 
     /// Returns those of the functions that have changed.

@@ -102,6 +102,11 @@ impl<'a> Pipeline<'a> {
         if self.is_on(step) { self.run(step, function, pass) } else { Ok(T::default()) }
     }
 
+    pub(super) fn functions_with(&self, has_work: fn(&ir::Module, &Function) -> bool) -> Vec<usize> {
+        let live = self.graph.callees_first.iter().copied();
+        live.filter(|&it| has_work(&self.program.module, &self.program.functions[it])).collect()
+    }
+
     /// The functions that run only as entry points, and only of this stage.
     pub(super) fn entry_functions(&self, stage: ExecutionModel) -> Vec<usize> {
         let module = &self.program.module;

@@ -26,7 +26,8 @@ macro_rules! steps {
 }
 
 steps! {
-    LOAD "load" [],
+    // Linking edits a module between loading it and the other steps.
+    LOAD "load" [LinkVaryings],
     SPECIALIZE "specialize" [],
     STRIP_NON_SEMANTIC "strip-nonsemantic" [],
     STRIP_DEBUG "strip-debug" [],
@@ -45,6 +46,7 @@ steps! {
     TABLES "constant-tables" [ConstantTables],
     IN_PLACE "index-in-place" [IndexInPlace],
     SUBGROUP "subgroup" [FoldSubgroup, SubgroupCse],
+    ATOMICS "subgroup-atomics" [SubgroupAtomics],
     DEMOTE "discard-to-demote" [DiscardToDemote],
     DISCARDS "hoist-discards" [HoistDiscards],
     SINK "sink" [Sink],

@@ -392,6 +392,9 @@ impl Builder<'_> {
         if let Some(index) = module.descriptor_index(id) {
             self.feed(index, Quantity::Operand(id));
         }
+        if module.opcode(id).row().pooling.is_some() {
+            self.feed(args[0], Quantity::Operand(id));
+        }
         if module[id].ty.is_some() {
             (0..self.sources.len()).for_each(|stage| self.transfer(id, self.sources[stage].transfer(id)));
             self.define(id);

@@ -10,7 +10,7 @@ use crate::ir::{Extent, Id, IdMap};
 pub enum Quantity {
     /// An instruction's result, a branch's condition, or the trip in which a loop is left.
     Value(Id),
-    /// The operand that matters: what a subgroup operation combines, or an index into descriptors.
+    /// The operand that matters: what a subgroup operation combines, an index into descriptors, or an atomic's address.
     Operand(Id),
     /// What a local variable holds, or what a function returns.
     Contents(Id),

@@ -11,7 +11,7 @@ impl Editor {
         self.0.intern(inst, args, literals)
     }
 
-    fn intern_type(&mut self, op: Op, parts: &[Type], literals: &[u32]) -> Type {
+    pub(super) fn intern_type(&mut self, op: Op, parts: &[Type], literals: &[u32]) -> Type {
         let inst = Inst::new(op, Type::NONE).interleaved((op == Op::TypePointer).into());
         Type(self.intern(inst, bytemuck::cast_slice(parts), literals))
     }

@@ -110,6 +110,21 @@ impl Editor {
         }
     }
 
+    /// An `If` that runs `nodes` when `condition` holds. Each result has a value from there, and one for the other way.
+    pub fn when(&mut self, origin: Id, condition: Id, nodes: Vec<Node>, results: &[[Id; 2]]) -> Construct {
+        let params: Ids = results.iter().map(|it| self.add_param(self.type_of(it[0]), Id::NONE)).collect();
+        let head = Inst::new(Op::BranchConditional, Type::NONE).at(self[origin].location);
+        let (head, merge) = (self.raw().add(head, &[condition], &[0]), self.add_label(&params));
+        let [yes, no] = [0, 1]
+            .map(|way| self.add_jump(origin, merge, &results.iter().map(|it| it[way]).collect::<Ids>()));
+        Construct {
+            kind: Kind::If,
+            head,
+            merge,
+            regions: vec![Region::new(nodes, yes), Region::new(Vec::new(), no)],
+        }
+    }
+
     /// Gives an `If` the opposite condition, and swaps its arms. It must have no weights.
     pub fn invert(&mut self, construct: &mut Construct, opposite: Id) {
         self.raw().args_mut(construct.head)[0] = opposite;

@@ -12,10 +12,12 @@ mod constants;
 mod debug;
 mod declarations;
 mod flow;
+mod lanes;
 mod retyping;
 mod scopes;
 mod specialization;
 mod variables;
+mod varyings;
 
 use std::ops::Deref;
 
@@ -94,6 +96,17 @@ impl Editor {
     /// A new instruction that is the same as `id`, decorations included.
     pub fn duplicate(&mut self, id: Id) -> Id {
         self.raw().duplicate(id)
+    }
+
+    /// The same componentwise operation on another number of components, as strict and as precise as `id`.
+    pub fn duplicate_as(&mut self, id: Id, ty: Type, operands: &[Id]) -> Id {
+        let copy = self.duplicate(id);
+        self.0.set_args(copy, operands);
+        self.0[copy].ty = ty;
+        if self.opcode(id) == Opcode::VectorTimesScalar && self.vector_length(copy).is_none() {
+            self.0[copy].set_opcode(Opcode::FMul);
+        }
+        copy
     }
 
     /// Turns the instruction into one that computes the same value in another way. Returns false, and

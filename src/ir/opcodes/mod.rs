@@ -13,7 +13,7 @@ mod vectors;
 use spirv::Op;
 
 pub use meaning::{Constant, Precision};
-pub use row::{Collective, Cost, Marks, Row};
+pub use row::{Collective, Cost, Marks, Pooling, Row};
 pub use table::Opcode;
 
 impl Opcode {

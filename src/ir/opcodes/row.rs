@@ -13,7 +13,19 @@ pub struct Row {
     pub collective: Option<Collective>,
     /// For an opcode that writes a second result through a pointer, the one that returns both.
     pub as_pair: Option<Opcode>,
+    /// For an atomic of which one lane can do the work of several.
+    pub pooling: Option<Pooling>,
     pub(super) meaning: Meaning,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pooling {
+    /// Gathers the operands of all lanes.
+    pub reduction: Opcode,
+    /// Takes what was gathered. It differs from the atomic itself where that has no operand.
+    pub atomic: Opcode,
+    /// What the atomic does to the old value and its operand.
+    pub step: Opcode,
 }
 
 bitflags::bitflags! {
@@ -54,6 +66,12 @@ bitflags::bitflags! {
         const REARRANGES = 1 << 16;
         /// It is worth simplifying where a branch has decided its condition, or one of its conditions.
         const DECIDES = 1 << 17;
+        /// It orders this lane's accesses to memory, and makes no lane wait.
+        const FENCE = 1 << 18;
+        /// It hands the outputs on, which are then undefined.
+        const EMITS = 1 << 19;
+        /// Its result must have an unsigned type.
+        const UNSIGNED = 1 << 20;
     }
 }
 
@@ -101,6 +119,7 @@ impl Row {
             cost: Cost::PerResult(1),
             collective: None,
             as_pair: None,
+            pooling: None,
             meaning: Meaning::Unknown,
         }
     }
@@ -139,6 +158,10 @@ impl Row {
 
     pub(super) const fn or_as_pair(self, opcode: Opcode) -> Self {
         Self { as_pair: Some(opcode), ..self }
+    }
+
+    pub(super) const fn pools(self, reduction: Opcode, atomic: Opcode, step: Opcode) -> Self {
+        Self { pooling: Some(Pooling { reduction, atomic, step }), ..self }
     }
 
     pub(super) const fn means(self, meaning: Meaning) -> Self {

@@ -74,7 +74,9 @@ const DERIVATIVE: Row = INERT.across(Lanes::Derivative);
 const QUAD: Row = INERT.across(Lanes::Quad);
 const SUBGROUP: Row = INERT.across(Lanes::Group);
 const SCOPED: Row = SUBGROUP.marked(Marks::SCOPED);
+const IDEMPOTENT: Row = SCOPED.marked(Marks::ANY_OPERAND).does(Combine { is_idempotent: true });
 const SYNCHRONIZES: Row = KEPT.reading(Memory::SHARED).writing(Memory::SHARED);
+const ATOMIC: Row = SYNCHRONIZES.marked(Marks::ATOMIC);
 const STOPS: Row = KEPT.with(Traits::CHANGES_LANES).reading(Memory::all()).marked(Marks::TERMINATES);
 
 const FREE: Cost = Cost::PerResult(0);
@@ -217,9 +219,9 @@ opcodes! {
         GroupNonUniformBallotBitExtract => SCOPED.does(ReadBallot),
         GroupNonUniformBallotFindLSB | GroupNonUniformBallotFindMSB => SCOPED.marked(Marks::ANY_OPERAND).does(ReadBallot),
         GroupNonUniformBallotBitCount => SCOPED.marked(Marks::ANY_OPERAND).does(CountBallot),
-        GroupNonUniformSMin | GroupNonUniformUMin | GroupNonUniformSMax | GroupNonUniformUMax | GroupNonUniformBitwiseAnd
-        | GroupNonUniformBitwiseOr | GroupNonUniformLogicalAnd
-        | GroupNonUniformLogicalOr => SCOPED.marked(Marks::ANY_OPERAND).does(Combine { is_idempotent: true }),
+        GroupNonUniformSMin | GroupNonUniformSMax | GroupNonUniformBitwiseAnd | GroupNonUniformBitwiseOr
+        | GroupNonUniformLogicalAnd | GroupNonUniformLogicalOr => IDEMPOTENT,
+        GroupNonUniformUMin | GroupNonUniformUMax => IDEMPOTENT.marked(Marks::UNSIGNED),
         GroupNonUniformIAdd | GroupNonUniformFAdd | GroupNonUniformIMul | GroupNonUniformFMul | GroupNonUniformFMin
         | GroupNonUniformFMax | GroupNonUniformBitwiseXor
         | GroupNonUniformLogicalXor => SCOPED.marked(Marks::ANY_OPERAND).does(Combine { is_idempotent: false }),
@@ -230,10 +232,20 @@ opcodes! {
         SubgroupReadInvocationKHR => SUBGROUP.does(Pick),
         IsHelperInvocationEXT => SUBGROUP.marked(Marks::ANY_OPERAND).marked(Marks::SEES_HELPERS).does(Own),
 
-        AtomicLoad | AtomicStore | AtomicExchange | AtomicCompareExchange | AtomicIIncrement | AtomicIDecrement
-        | AtomicIAdd | AtomicISub | AtomicSMin | AtomicUMin | AtomicSMax | AtomicUMax | AtomicAnd | AtomicOr | AtomicXor
-        | AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => SYNCHRONIZES.marked(Marks::ATOMIC),
-        MemoryBarrier | EmitVertex | EmitStreamVertex | EndPrimitive | EndStreamPrimitive => SYNCHRONIZES,
+        AtomicLoad | AtomicStore | AtomicExchange | AtomicCompareExchange | AtomicFAddEXT | AtomicFMinEXT
+        | AtomicFMaxEXT => ATOMIC,
+        AtomicIAdd | AtomicIIncrement => ATOMIC.pools(Opcode::GroupNonUniformIAdd, Opcode::AtomicIAdd, Opcode::IAdd),
+        AtomicISub | AtomicIDecrement => ATOMIC.pools(Opcode::GroupNonUniformIAdd, Opcode::AtomicISub, Opcode::ISub),
+        AtomicSMin => ATOMIC.pools(Opcode::GroupNonUniformSMin, Opcode::AtomicSMin, Opcode::SMin),
+        AtomicSMax => ATOMIC.pools(Opcode::GroupNonUniformSMax, Opcode::AtomicSMax, Opcode::SMax),
+        AtomicUMin => ATOMIC.pools(Opcode::GroupNonUniformUMin, Opcode::AtomicUMin, Opcode::UMin),
+        AtomicUMax => ATOMIC.pools(Opcode::GroupNonUniformUMax, Opcode::AtomicUMax, Opcode::UMax),
+        AtomicAnd => ATOMIC.pools(Opcode::GroupNonUniformBitwiseAnd, Opcode::AtomicAnd, Opcode::BitwiseAnd),
+        AtomicOr => ATOMIC.pools(Opcode::GroupNonUniformBitwiseOr, Opcode::AtomicOr, Opcode::BitwiseOr),
+        AtomicXor => ATOMIC.pools(Opcode::GroupNonUniformBitwiseXor, Opcode::AtomicXor, Opcode::BitwiseXor),
+        MemoryBarrier => SYNCHRONIZES.marked(Marks::FENCE),
+        EmitVertex | EmitStreamVertex => SYNCHRONIZES.marked(Marks::EMITS),
+        EndPrimitive | EndStreamPrimitive => SYNCHRONIZES,
         ControlBarrier | BeginInvocationInterlockEXT | EndInvocationInterlockEXT
         | SetMeshOutputsEXT => SYNCHRONIZES.across(Lanes::Group),
 

@@ -115,7 +115,7 @@ impl Finder<'_> {
 ///
 /// A varying or a push constant may never have been written, and float arithmetic may be poison
 /// where it would give an infinity or a NaN.
-fn is_defined(module: &Module, value: Id, depth: usize) -> bool {
+pub fn is_defined(module: &Module, value: Id, depth: usize) -> bool {
     match module.view(value) {
         _ if module.is_global(value) => module.is_specializable(value) || module.components(value).is_some(),
         _ if depth == MAX_DEPTH || module.promises_no_wrap(value) => false,

@@ -1,144 +1,209 @@
-//! Moves a fragment shader's conditional discards up, so that dead pixels skip the shading.
+//! Moves a fragment shader's discards up, so that dead pixels skip the shading.
 //!
 //! ```text
 //! lit = shade(); a = alpha(); if a < 0.5 { demote }     =>     a = alpha(); if a < 0.5 { demote }; lit = shade()
 //! ```
 //!
-//! A discard takes along the instructions that its condition needs, and stops at the first thing
-//! that it may not pass. Discards keep their order, so no condition runs where it did not.
+//! A discard takes along the instructions and the constructs that its condition needs, and stops at the first
+//! thing that it may not pass. Inner regions go first, so a discard moves to the start of its arm, and then on with
+//! the whole branch or with a copy of it.
+//!
+//! - `shapes` first brings other ways of writing a discard into this form.
+//! - `profile` says what may travel and what may be passed, and `trail` finds the place.
+//! - `slices` and `components` offer copies that may get further than the discard itself.
+//! - `fates` keeps what the remarks say.
 
+mod components;
+mod fates;
+mod profile;
+mod shapes;
+mod slices;
 mod trail;
 
-use spirv::BuiltIn;
+use rustc_hash::FxHashSet;
 
-use crate::analysis::root_of;
-use crate::ir::{Collective, Editor, Function, Id, Kind, Lanes, Marks, Memory, Module, Node, Traits};
-use crate::options::Pass;
+use crate::ir::{Editor, Extent, Function, Id, IdLists, Kind, Module, Node, Nodes, Region};
+use crate::options::{Goal, Pass};
 use crate::passes::Context;
-pub use trail::Trail;
+use fates::{Fates, Stop};
+use profile::{Manner, Profile, is_discard, manner_of};
+pub use shapes::run as reshape;
+use slices::{Slice, Source};
+use trail::{Plan, Trail};
 
 /// A larger construct is mostly shading, and moving it would gain nothing.
 const MAX_DISCARD_SIZE: usize = 96;
+/// Each level walks all that lies inside it, so this keeps the time linear.
+const MAX_DEPTH: usize = 16;
+/// Cheap discards go first, and so pass dear ones. Each round moves those whose condition weighs at most this.
+const ROUNDS: [usize; 3] = [48, 384, usize::MAX];
+/// What the condition of a copy may weigh. The copy may be turned down, so planning it must be cheap.
+const MAX_SLICE_WEIGHT: usize = 1024;
+/// Surviving pixels pay for a copy, so it must let the others skip this many times its weight.
+const SKIPPED_PER_COPIED: usize = 2;
 
-bitflags::bitflags! {
-    /// How a discard may behave. Drivers implement `OpKill` as either.
-    #[derive(Clone, Copy, PartialEq, Eq)]
-    pub struct Manner: u8 {
-        const DEMOTES = 1;
-        const TERMINATES = 2;
-    }
+pub fn has_work(module: &Module, function: &Function) -> bool {
+    function.body().any_inst(|id| is_discard(module, id))
 }
 
-fn manner_of(module: &Module, id: Id) -> Manner {
-    let mut manner = Manner::empty();
-    manner.set(Manner::DEMOTES, module.opcode(id).is(Marks::DEMOTES));
-    manner.set(Manner::TERMINATES, module.opcode(id).is(Marks::TERMINATES));
-    manner
-}
-
-pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) {
-    let discards = find(edit, context, &function.body().nodes);
-    if discards.is_empty() {
-        return;
-    }
+/// Returns whether it has copied code, which the other passes should then tidy.
+pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) -> bool {
     let (extent, body) = (edit.extent_for(function), edit.body(function));
-    let mut rest = std::mem::take(&mut body.nodes).into_iter();
-    let (mut trail, mut start) = (Trail::new(edit, context, extent), 0);
-    for (position, discard) in discards {
-        rest.by_ref().take(position - start).for_each(|node| trail.push(node));
-        start = position + 1;
-        let Some(node) = rest.next() else { break };
-        let plan = trail.plan(&node, discard.manner);
-        let stop =
-            plan.obstacle.map(|(id, why)| move |module: &Module| format!("{} {why}", module.describe(id)));
-        match (trail.hoist(node, &plan), stop) {
-            (0, None) => {}
-            (0, Some(stop)) => context
-                .declined(edit, Pass::HoistDiscards, discard.inst, |it| format!("not hoisted: {}", stop(it))),
-            (crossed, stop) => {
-                let limit = |it: &Module| {
-                    stop.map_or(String::new(), |stop| format!(", and no further: {}", stop(it)))
-                };
-                context.applied(edit, Pass::HoistDiscards, discard.inst, |it| {
-                    format!("hoisted above {crossed} instructions{}", limit(it))
-                });
-            }
-        }
-    }
-    body.nodes = trail.finish();
-    body.nodes.extend(rest);
+    let mut incoming = IdLists::default();
+    body.for_each_region(&mut |region| {
+        let bindings = region.entry.get().into_iter().chain([region.end]).flat_map(|it| edit.bindings(it));
+        bindings.for_each(|(param, value)| incoming.push(param, value));
+    });
+    let (fates, sliced) = Default::default();
+    let mut hoister = Hoister { edit, context, extent, incoming, fates, sliced };
+    hoister.region(body, 0);
+    hoister.fates.report(hoister.edit, context, body);
+    !hoister.sliced.is_empty()
 }
 
-/// A construct that may discard, and does nothing else that shows.
-struct Discard {
-    manner: Manner,
-    /// The first instruction in it that discards.
-    inst: Id,
+struct Hoister<'a> {
+    edit: &'a mut Editor,
+    context: &'a Context<'a>,
+    extent: Extent,
+    /// The values that jumps give each parameter.
+    incoming: IdLists,
+    fates: Fates,
+    /// The heads of the constructs from which a copy has been made.
+    sliced: FxHashSet<Id>,
 }
 
-/// The discards among `nodes`, with their positions.
-fn find(module: &Module, context: &Context, nodes: &[Node]) -> Vec<(usize, Discard)> {
-    let at = |(position, node)| Some((position, Discard::at(module, context, node)?));
-    nodes.iter().enumerate().filter_map(at).collect()
-}
-
-impl Discard {
-    fn at(module: &Module, context: &Context, node: &Node) -> Option<Self> {
-        node.construct().filter(|construct| construct.kind != Kind::Loop)?;
-        let inst = first_discard(module, node)?;
-        let (mut manner, mut is_plain, mut size) = (Manner::empty(), true, 0);
-        node.for_each_inst(&mut |id| {
-            let own = manner_of(module, id);
-            manner |= own;
-            is_plain &= !own.is_empty() || may_travel(module, context, id) && !module.is_return(id);
-            size += 1;
-        });
-        if !is_plain {
-            context.declined(module, Pass::HoistDiscards, inst, |_| {
-                "not hoisted: it shares its branch with other effects".into()
+impl<'a> Hoister<'a> {
+    /// Returns whether the region holds a discard.
+    fn region(&mut self, region: &mut Region, depth: usize) -> bool {
+        let mut holders = 0;
+        for node in &mut region.nodes {
+            holders += usize::from(match node {
+                Node::Inst(id) => is_discard(self.edit, *id),
+                Node::Construct(construct) => {
+                    construct
+                        .regions
+                        .iter_mut()
+                        .map(|it| usize::from(self.region(it, depth + 1)))
+                        .sum::<usize>()
+                        > 0
+                }
+                Node::Debug(_) => false,
             });
         }
-        (is_plain && size <= MAX_DISCARD_SIZE).then_some(Self { manner, inst })
-    }
-}
-
-fn first_discard(module: &Module, node: &Node) -> Option<Id> {
-    let mut first = None;
-    node.for_each_inst(&mut |id| {
-        if first.is_none() && !manner_of(module, id).is_empty() {
-            first = Some(id);
+        if holders > 0 && depth <= MAX_DEPTH {
+            let rounds = if holders == 1 { &ROUNDS[ROUNDS.len() - 1..] } else { &ROUNDS };
+            rounds.iter().for_each(|&limit| self.round(region, depth, limit));
+        } else if holders > 0 && depth == MAX_DEPTH + 1 {
+            region.for_each_inst(&mut |id| {
+                self.fates.stop(self.edit, is_discard(self.edit, id).then_some(id).as_slice(), Stop::TooDeep)
+            });
         }
-    });
-    first
-}
-
-/// Whether the instruction may move up along with a discard that stays after it.
-fn may_travel(module: &Module, context: &Context, id: Id) -> bool {
-    let effects = context.facts.effects(module, id);
-    let is_vote = matches!(module.collective(id), Some((Collective::QuadVote, _)));
-    effects.has(Traits::UNOBSERVED) && effects.writes.is_empty() && effects.lanes < Lanes::Group && !is_vote
-}
-
-/// Which discards cannot move above the instruction, whatever their condition, and why.
-fn objection(module: &Module, context: &Context, id: Id) -> Option<(Manner, &'static str)> {
-    let effects = context.facts.effects(module, id);
-    let asks_for_helper = module.opcode(id).is(Marks::SEES_HELPERS)
-        || module
-            .loaded_pointer(id)
-            .is_some_and(|it| module.built_in(root_of(module, it)) == Some(BuiltIn::HelperInvocation));
-    match effects.lanes {
-        _ if module.is_return(id) => Some((Manner::all(), "may leave first")),
-        _ if !manner_of(module, id).is_empty() => Some((Manner::all(), "comes first")),
-        _ if asks_for_helper => Some((Manner::DEMOTES, "would see the difference")),
-        Lanes::Group => Some((Manner::all(), "involves other lanes")),
-        _ if !effects.has(Traits::UNOBSERVED)
-            || !(Memory::LOCAL | Memory::OUTPUT).contains(effects.writes) =>
+        let manner = manner_of(self.edit, region.end);
+        if let Some(last) =
+            region.nodes.code().next_back().filter(|_| !manner.is_empty() && depth <= MAX_DEPTH)
         {
-            Some((Manner::all(), "has an effect that must happen"))
+            let obstacle = Profile::of(self.edit, self.context, last).obstacle_to(manner);
+            self.fates.moved(self.edit, &[region.end], 0, obstacle);
         }
-        Lanes::Derivative | Lanes::Quad => {
-            Some((Manner::TERMINATES, "needs its neighbours; try --discard-to-demote"))
-        }
-        Lanes::None => None,
+        holders > 0 || !manner.is_empty()
     }
+
+    fn round(&mut self, region: &mut Region, depth: usize, limit: usize) {
+        let mut trail = Trail::new(self.context, if depth == 0 { self.extent } else { Extent(0) });
+        for node in std::mem::take(&mut region.nodes) {
+            let profile = Profile::of(self.edit, self.context, &node);
+            if profile.discards.is_empty() {
+                trail.push(self.edit, node, &profile);
+            } else {
+                self.place(&mut trail, node, profile, limit);
+            }
+        }
+        region.nodes = trail.finish();
+    }
+
+    fn place(&mut self, trail: &mut Trail<'a>, mut node: Node, mut profile: Profile, limit: usize) {
+        if let Some((slice, own, plan)) = self.best_slice(trail, &node, &profile, limit) {
+            let Node::Construct(construct) = &mut node else { unreachable!("only constructs are sliced") };
+            self.sliced.insert(construct.head);
+            self.hoist(trail, slice.node, &own, &plan);
+            match slice.source {
+                Source::Whole => return,
+                Source::Leads(leads) => slices::remove_discards(self.edit, construct, &leads),
+                Source::Kills => {
+                    self.edit.require_demotion();
+                    for &kill in &profile.discards {
+                        let outcome =
+                            |_: &Module| "kept behind a demote, since it may guard what follows".into();
+                        self.context.applied(self.edit, Pass::DiscardToDemote, kill, outcome);
+                    }
+                }
+            }
+            profile = Profile::of(self.edit, self.context, &node);
+        }
+        if !moves_whole(&profile) {
+            let is_loop = node.construct().is_some_and(|it| it.kind == Kind::Loop);
+            self.fates.stop(self.edit, &profile.discards, Stop::Shares { is_loop });
+            return trail.push(self.edit, node, &profile);
+        }
+        // One that is stuck would hold up the later ones of this round.
+        let is_stuck = |plan: &Plan| limit != usize::MAX && plan.skipped == 0 && trail.open_weight() > limit;
+        match trail.plan(self.edit, &node, &profile, limit).filter(|plan| !is_stuck(plan)) {
+            Some(plan) => self.hoist(trail, node, &profile, &plan),
+            None => trail.push(self.edit, node, &profile),
+        }
+    }
+
+    fn hoist(&mut self, trail: &mut Trail, node: Node, profile: &Profile, plan: &Plan) {
+        let crossed = trail.hoist(node, profile, plan);
+        self.fates.moved(self.edit, &profile.discards, crossed, plan.obstacle);
+    }
+
+    /// The copy that gains most over moving the node itself, if any gains enough.
+    fn best_slice(
+        &mut self,
+        trail: &Trail,
+        node: &Node,
+        profile: &Profile,
+        limit: usize,
+    ) -> Option<(Slice, Profile, Plan)> {
+        let construct =
+            node.construct().filter(|it| trail.open_weight() > 0 && !self.sliced.contains(&it.head))?;
+        let (context, is_whole) = (self.context, moves_whole(profile));
+        let may_demote = context.options.discard_to_demote
+            && context.runs(Pass::DiscardToDemote)
+            && profile.manner.contains(Manner::TERMINATES);
+        let offers = [
+            is_whole.then(|| components::narrow(self.edit, context, &self.incoming, node)).flatten(),
+            (!is_whole || may_demote).then(|| slices::leads(self.edit, context, construct)).flatten(),
+            may_demote.then(|| slices::demotes(self.edit, context, node, is_whole)).flatten(),
+        ];
+        let (mut best, mut to_beat) = (None, None);
+        for slice in offers.into_iter().flatten() {
+            let own = Profile::of(self.edit, context, &slice.node);
+            let Some(plan) = trail.plan(self.edit, &slice.node, &own, limit.min(MAX_SLICE_WEIGHT)) else {
+                continue;
+            };
+            let to_beat = to_beat.get_or_insert_with(|| {
+                let plan = is_whole.then(|| trail.plan(self.edit, node, profile, MAX_SLICE_WEIGHT));
+                plan.flatten().map_or(0, |it| it.skipped)
+            });
+            let copied =
+                if matches!(slice.source, Source::Whole) { own.weight - profile.weight } else { own.weight };
+            let gain = plan.skipped.saturating_sub(copied * SKIPPED_PER_COPIED);
+            let is_wanted = context.options.goal == Goal::Speed || matches!(slice.source, Source::Kills);
+            if gain > *to_beat && is_wanted {
+                (*to_beat, best) = (gain, Some((slice, own, plan)));
+            } else if plan.skipped > *to_beat {
+                self.fates.stop(self.edit, &own.discards, Stop::CopyCosts { copied, skipped: plan.skipped });
+            } else if !is_whole {
+                self.fates.moved(self.edit, &own.discards, 0, plan.obstacle);
+            }
+        }
+        let words = |slice: &Slice| slice.node.construct().map_or(0, |it| it.words(self.edit));
+        best.filter(|(slice, ..)| context.budget.code.try_spend(words(slice)))
+    }
+}
+
+fn moves_whole(profile: &Profile) -> bool {
+    profile.is_pure && profile.size <= MAX_DISCARD_SIZE && !profile.discards.is_empty()
 }

@@ -10,32 +10,38 @@
 
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::{Manner, first_discard, manner_of, may_travel, objection};
-use crate::ir::{Extent, Id, IdMap, Memory, Module, Node};
+use super::profile::{MANNERS, Obstacle, Profile, is_discard};
+use crate::ir::{Extent, Id, IdMap, Module, Node};
 use crate::passes::Context;
 
 /// Counts the nodes that have been pushed, from 1.
 type Position = u32;
-type Obstacle = (Id, &'static str);
 
-const MANNERS: [Manner; 2] = [Manner::DEMOTES, Manner::TERMINATES];
+struct Open {
+    node: Node,
+    may_travel: bool,
+    size: usize,
+    weight: usize,
+}
 
 pub struct Trail<'a> {
-    module: &'a Module,
     context: &'a Context<'a>,
     /// The nodes up to the last discard, in their final order.
     settled: Vec<Node>,
-    /// Every node by position with its size, until it is settled.
-    open: Vec<Option<(Node, usize)>>,
+    /// Every node by position, until it is settled.
+    open: Vec<Option<Open>>,
+    /// The weight of all nodes up to each position.
+    weights: Vec<usize>,
     /// No node before this one is open.
     first_open: Position,
     open_size: usize,
+    open_weight: usize,
     last_discard: Id,
     /// The node that defines each value.
     positions: IdMap<Position>,
     /// For each of [`MANNERS`], the nodes that such a discard cannot pass.
-    obstacles: [BTreeMap<Position, Obstacle>; 2],
-    /// For each bit of [`Memory`], the nodes that write it, in order.
+    obstacles: [BTreeMap<Position, Obstacle>; 3],
+    /// For each bit of `Memory`, the nodes that write it, in order.
     writes: [Vec<(Position, Id)>; 64],
 }
 
@@ -44,14 +50,12 @@ pub struct Plan {
     stop: Position,
     /// What it takes along, last first.
     moves: Vec<Position>,
+    /// About the weight of what it passes.
+    pub skipped: usize,
     pub obstacle: Option<Obstacle>,
 }
 
 impl Plan {
-    pub fn goes_further_than(&self, other: &Self) -> bool {
-        self.stop < other.stop
-    }
-
     fn stop_at(&mut self, position: Position, obstacle: Obstacle) {
         if position > self.stop {
             (self.stop, self.obstacle) = (position, Some(obstacle));
@@ -60,14 +64,15 @@ impl Plan {
 }
 
 impl<'a> Trail<'a> {
-    pub fn new(module: &'a Module, context: &'a Context<'a>, extent: Extent) -> Self {
+    pub fn new(context: &'a Context<'a>, extent: Extent) -> Self {
         Self {
-            module,
             context,
             settled: Vec::new(),
             open: vec![None],
+            weights: vec![0],
             first_open: 1,
             open_size: 0,
+            open_weight: 0,
             last_discard: Id::NONE,
             positions: IdMap::new(extent),
             obstacles: Default::default(),
@@ -75,35 +80,39 @@ impl<'a> Trail<'a> {
         }
     }
 
-    /// Appends a node that stays where it is, unless a discard needs it.
-    pub fn push(&mut self, node: Node) {
-        let (module, position, mut size) = (self.module, self.open.len() as Position, 0);
-        node.for_each_inst(&mut |id| {
-            size += usize::from(!module.is_variable(id));
-            self.positions[id] = position;
-            // The parameters of a label that nothing jumps to are never used.
-            module.bindings(id).for_each(|(param, _)| self.positions[param] = position);
-            if let Some((stopped, why)) = objection(module, self.context, id) {
-                for (obstacles, _) in
-                    self.obstacles.iter_mut().zip(MANNERS).filter(|it| stopped.contains(it.1))
-                {
-                    obstacles.entry(position).or_insert((id, why));
-                }
-            }
-            // Any other write is an obstacle already.
-            let writes = self.context.facts.writes(module, id) & (Memory::LOCAL | Memory::OUTPUT);
-            writes.positions().for_each(|bit| self.writes[bit].push((position, id)));
-        });
-        self.open_size += size;
-        self.open.push(Some((node, size)));
+    /// The most that a discard could pass.
+    pub fn open_weight(&self) -> usize {
+        self.open_weight
     }
 
-    /// How far a discard that comes next can move up.
-    pub fn plan(&self, discard: &Node, manner: Manner) -> Plan {
+    /// Appends a node that stays where it is, unless a discard needs it.
+    pub fn push(&mut self, module: &Module, node: Node, profile: &Profile) {
+        let (position, &Profile { size, weight, .. }) = (self.open.len() as Position, profile);
+        node.for_each_inst(&mut |id| self.positions[id] = position);
+        node.construct().inspect(|it| it.for_each_param(module, |param| self.positions[param] = position));
+        for (obstacles, own) in self.obstacles.iter_mut().zip(profile.obstacles) {
+            obstacles.extend(own.map(|it| (position, it)));
+        }
+        for &(memory, id) in &profile.writes {
+            memory.positions().for_each(|bit| self.writes[bit].push((position, id)));
+        }
+        (self.open_size, self.open_weight) = (self.open_size + size, self.open_weight + weight);
+        self.weights.push(self.weights[position as usize - 1] + weight);
+        self.open.push(Some(Open {
+            node,
+            may_travel: profile.is_pure && profile.discards.is_empty(),
+            size,
+            weight,
+        }));
+    }
+
+    /// How far a discard that comes next can move up. `None` if it and what it takes along weigh over `limit`.
+    pub fn plan(&self, module: &Module, discard: &Node, profile: &Profile, limit: usize) -> Option<Plan> {
         let obstacle = self.last_discard.get().map(|discard| (discard, "comes first"));
-        let mut plan = Plan { stop: self.first_open - 1, moves: Vec::new(), obstacle };
-        let (mut needed, mut place) = (BinaryHeap::new(), self.open.len() as Position);
-        discard.for_each_inst(&mut |id| self.take_along(id, place, &mut needed, &mut plan));
+        let mut plan = Plan { stop: self.first_open - 1, moves: Vec::new(), skipped: 0, obstacle };
+        let (mut needed, mut place, mut moved) = (BinaryHeap::new(), self.open.len() as Position, 0);
+        let room = limit.checked_sub(profile.weight)?;
+        self.take_along(module, discard, place, &mut needed, &mut plan);
         loop {
             let next = needed.pop();
             if next.is_some_and(|(position, _)| position == place) {
@@ -111,51 +120,58 @@ impl<'a> Trail<'a> {
             }
             // An obstacle that travels with the discard stays ahead of it, and so is none.
             let passed = next.map_or(0, |(position, _)| position + 1)..place;
-            for (obstacles, _) in self.obstacles.iter().zip(MANNERS).filter(|it| manner.contains(it.1)) {
+            for (obstacles, _) in
+                self.obstacles.iter().zip(MANNERS).filter(|it| profile.manner.contains(it.1))
+            {
                 if let Some((&position, &obstacle)) = obstacles.range(passed.clone()).next_back() {
                     plan.stop_at(position, obstacle);
                 }
             }
-            let Some((position, value)) = next.filter(|&(position, _)| position > plan.stop) else {
-                return plan;
-            };
-            match &self.open[position as usize] {
-                Some((Node::Inst(id), _)) if may_travel(self.module, self.context, *id) => {
-                    place = position;
-                    plan.moves.push(position);
-                    self.take_along(*id, place, &mut needed, &mut plan);
-                }
-                node => {
-                    let head = node.as_ref().and_then(|(node, _)| node.construct()).map(|it| it.head);
-                    plan.stop_at(position, (head.unwrap_or(value), "computes its condition"));
-                    return plan;
-                }
+            let Some((position, value)) = next.filter(|&(position, _)| position > plan.stop) else { break };
+            let open = self.open[position as usize].as_ref().expect("only open nodes are needed");
+            if !open.may_travel {
+                let head = open.node.construct().map(|it| it.head);
+                plan.stop_at(position, (head.unwrap_or(value), "computes its condition, and cannot move"));
+                break;
             }
+            (place, moved) = (position, moved + open.weight);
+            if moved > room {
+                return None;
+            }
+            plan.moves.push(position);
+            self.take_along(module, &open.node, place, &mut needed, &mut plan);
         }
+        let after_stop = self.weights[self.open.len() - 1] - self.weights[plan.stop as usize];
+        Some(Plan { skipped: after_stop.min(self.open_weight).saturating_sub(moved), ..plan })
     }
 
-    /// Notes what an instruction that moves up from `place` needs, and the last write that it cannot pass.
-    fn take_along(&self, id: Id, place: Position, needed: &mut BinaryHeap<(Position, Id)>, plan: &mut Plan) {
-        if !manner_of(self.module, id).is_empty() {
-            return;
-        }
-        let operands = self.module.args(id).iter().filter(|&&arg| self.is_open(arg));
-        needed.extend(operands.map(|&arg| (self.positions[arg], arg)));
-        for writes in
-            self.context.facts.effects(self.module, id).reads.positions().map(|bit| &self.writes[bit])
-        {
-            if let Some(&(position, write)) = writes[..writes.partition_point(|it| it.0 < place)].last() {
-                plan.stop_at(position, (write, "may change what its condition reads"));
+    /// Notes what a node that moves up from `place` needs, and the last write that it cannot pass.
+    fn take_along(
+        &self,
+        module: &Module,
+        node: &Node,
+        place: Position,
+        needed: &mut BinaryHeap<(Position, Id)>,
+        plan: &mut Plan,
+    ) {
+        node.for_each_inst(&mut |id| {
+            if is_discard(module, id) {
+                return;
             }
-        }
-    }
-
-    fn is_open(&self, value: Id) -> bool {
-        self.open[self.positions[value] as usize].is_some()
+            let operands = module.args(id).iter().map(|&arg| (self.positions[arg], arg));
+            needed.extend(operands.filter(|&(at, _)| at < place && self.open[at as usize].is_some()));
+            for writes in
+                self.context.facts.effects(module, id).reads.positions().map(|bit| &self.writes[bit])
+            {
+                if let Some(&(position, write)) = writes[..writes.partition_point(|it| it.0 < place)].last() {
+                    plan.stop_at(position, (write, "may change what its condition reads"));
+                }
+            }
+        });
     }
 
     /// Appends a discard at the planned place. Returns how many instructions it has passed.
-    pub fn hoist(&mut self, discard: Node, plan: &Plan) -> usize {
+    pub fn hoist(&mut self, discard: Node, profile: &Profile, plan: &Plan) -> usize {
         (self.first_open..=plan.stop).chain(plan.moves.iter().rev().copied()).for_each(|it| self.settle(it));
         self.first_open = plan.stop + 1;
         for position in &plan.moves {
@@ -165,15 +181,15 @@ impl<'a> Trail<'a> {
         if self.open_size == 0 {
             self.settle_all();
         }
-        self.last_discard = first_discard(self.module, &discard).unwrap_or_default();
+        self.last_discard = profile.discards[0];
         self.settled.push(discard);
         self.open_size
     }
 
     fn settle(&mut self, position: Position) {
-        if let Some((node, size)) = self.open[position as usize].take() {
+        if let Some(Open { node, size, weight, .. }) = self.open[position as usize].take() {
             self.settled.push(node);
-            self.open_size -= size;
+            (self.open_size, self.open_weight) = (self.open_size - size, self.open_weight - weight);
         }
     }
 
