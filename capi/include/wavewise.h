@@ -34,7 +34,9 @@ typedef enum wavewise_status {
     /* The module is not understood, and could not be passed through. */
     WAVEWISE_UNSUPPORTED = 4,
     /* A fault in wavewise itself. */
-    WAVEWISE_INTERNAL = 5
+    WAVEWISE_INTERNAL = 5,
+    /* The modules to link are not the stages of one pipeline, or their varyings do not match. */
+    WAVEWISE_MISMATCH = 6
 } wavewise_status;
 
 typedef enum wavewise_level { WAVEWISE_ERROR = 0, WAVEWISE_WARNING = 1, WAVEWISE_REMARK = 2 } wavewise_level;
@@ -52,6 +54,11 @@ typedef struct wavewise_map_entry {
     size_t size;
 } wavewise_map_entry;
 
+typedef struct wavewise_module {
+    const uint32_t *words;
+    size_t word_count;
+} wavewise_module;
+
 /* Such as "0.1.0". The string is never freed. */
 const char *wavewise_version(void);
 
@@ -62,6 +69,11 @@ wavewise_status wavewise_check_flags(const char *const *flags, size_t flag_count
  * with WAVEWISE_OK and a warning, unless "--no-pass-through" is among the flags. */
 wavewise_status wavewise_optimize(const uint32_t *words, size_t word_count, const char *const *flags,
                                   size_t flag_count, wavewise_result **result);
+
+/* Optimizes the stages of one pipeline together, as `wavewise link` does. They may be in any order, and
+ * wavewise_result_module gives each output by the index of its input. Messages start with that index. */
+wavewise_status wavewise_link(const wavewise_module *modules, size_t module_count, const char *const *flags,
+                              size_t flag_count, wavewise_result **result);
 
 /* Does the work that all variants share. The flags apply to each variant. The caller frees `*prepared`
  * with wavewise_prepared_free; after a failure it is null. */
@@ -81,6 +93,9 @@ wavewise_status wavewise_specialize_raw(const wavewise_prepared *prepared, const
 
 /* The module, or null if there is none. It lives as long as the result. */
 const uint32_t *wavewise_result_words(const wavewise_result *result, size_t *word_count);
+
+/* The same for one of the modules that were linked. */
+const uint32_t *wavewise_result_module(const wavewise_result *result, size_t index, size_t *word_count);
 
 /* A message, or null after the last one. It lives as long as the result. `level` may be null. */
 const char *wavewise_result_message(const wavewise_result *result, size_t index, wavewise_level *level);

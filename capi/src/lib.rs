@@ -19,14 +19,22 @@ pub struct MapEntry {
     size: usize,
 }
 
-fn describe(output: Output) -> Outcome {
-    let copied = output.passed_through.map(|reason| format!("copied unchanged: {reason}"));
+#[repr(C)]
+pub struct Module {
+    words: *const u32,
+    word_count: usize,
+}
+
+fn messages(output: &Output) -> impl Iterator<Item = (Level, String)> {
+    let copied = output.passed_through.iter().map(|reason| format!("copied unchanged: {reason}"));
     let unmatched = output.unmatched.iter().map(|it| format!("it has no specialization constant for {it}"));
     let remarks = output.remarks.iter().map(|it| (Level::Remark, format!("{} [{}]", it.message, it.pass)));
-    Outcome::new(
-        output.words,
-        copied.into_iter().chain(unmatched).map(|it| (Level::Warning, it)).chain(remarks),
-    )
+    copied.chain(unmatched).map(|it| (Level::Warning, it)).chain(remarks)
+}
+
+fn describe(output: Output) -> Outcome {
+    let messages: Vec<_> = messages(&output).collect();
+    Outcome::new(vec![output.words], messages)
 }
 
 unsafe fn options(flags: *const *const c_char, count: usize) -> Result<Options, Failure> {
@@ -68,6 +76,33 @@ pub unsafe extern "C" fn wavewise_optimize(
             }
             None => Ok(describe(output)),
         }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wavewise_link(
+    modules: *const Module,
+    module_count: usize,
+    flags: *const *const c_char,
+    flag_count: usize,
+    result: Out<*mut Outcome>,
+) -> Status {
+    respond(result, || {
+        let (modules, options) =
+            unsafe { (slice(modules, module_count, "modules")?, options(flags, flag_count)?) };
+        let words = |it: &Module| unsafe { slice(it.words, it.word_count, "a module's words") };
+        let modules = modules.iter().map(words).collect::<Result<Vec<_>, _>>()?;
+        let mut outputs = wavewise::link(&modules, &options)
+            .map_err(|it| Failure(Failure::from(it.error.clone()).0, it.to_string()))?;
+        // A constant need not be in every stage.
+        let mut unmatched = outputs.first().map(|it| it.unmatched.clone()).unwrap_or_default();
+        unmatched.retain(|wanted| outputs.iter().all(|it| it.unmatched.contains(wanted)));
+        outputs.iter_mut().for_each(|it| it.unmatched = std::mem::take(&mut unmatched));
+        let of_module = |(position, output)| {
+            messages(output).map(move |(level, text)| (level, format!("module {position}: {text}")))
+        };
+        let messages: Vec<_> = outputs.iter().enumerate().flat_map(of_module).collect();
+        Ok(Outcome::new(outputs.into_iter().map(|it| it.words).collect(), messages))
     })
 }
 

@@ -16,6 +16,7 @@ pub enum Status {
     Malformed,
     Unsupported,
     Internal,
+    Mismatch,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +44,7 @@ impl From<Error> for Failure {
             Error::InvalidOption { .. } => Status::InvalidOption,
             Error::Malformed { .. } => Status::Malformed,
             Error::Unsupported { .. } => Status::Unsupported,
+            Error::Mismatch { .. } => Status::Mismatch,
             _ => Status::Internal,
         };
         Self(status, error.to_string())
@@ -51,15 +53,15 @@ impl From<Error> for Failure {
 
 #[derive(Default)]
 pub struct Outcome {
-    words: Vec<u32>,
+    modules: Vec<Vec<u32>>,
     messages: Vec<(Level, CString)>,
 }
 
 impl Outcome {
-    pub fn new(words: Vec<u32>, messages: impl IntoIterator<Item = (Level, String)>) -> Self {
+    pub fn new(modules: Vec<Vec<u32>>, messages: impl IntoIterator<Item = (Level, String)>) -> Self {
         let for_c =
             |(level, text): (_, String)| (level, CString::new(text.replace('\0', "\\0")).unwrap_or_default());
-        Self { words, messages: messages.into_iter().map(for_c).collect() }
+        Self { modules, messages: messages.into_iter().map(for_c).collect() }
     }
 }
 
@@ -77,7 +79,16 @@ pub fn respond(place: Out<*mut Outcome>, work: impl FnOnce() -> Result<Outcome, 
 
 #[unsafe(no_mangle)]
 pub extern "C" fn wavewise_result_words(result: Option<&Outcome>, word_count: Out<usize>) -> *const u32 {
-    let words = result.map_or(&[][..], |it| &it.words);
+    wavewise_result_module(result, 0, word_count)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn wavewise_result_module(
+    result: Option<&Outcome>,
+    index: usize,
+    word_count: Out<usize>,
+) -> *const u32 {
+    let words = result.and_then(|it| it.modules.get(index)).map_or(&[][..], Vec::as_slice);
     word_count.into_iter().for_each(|place| _ = place.write(words.len()));
     if words.is_empty() { null() } else { words.as_ptr() }
 }

@@ -31,19 +31,24 @@ fn push(argument: OsString, depth: usize, expanded: &mut Vec<OsString>) -> Resul
 }
 
 fn read(path: &Path) -> Result<Vec<String>> {
+    Ok(read_lines(path)?.concat())
+}
+
+/// The words of each line.
+pub fn read_lines(path: &Path) -> Result<Vec<Vec<String>>> {
     let bytes = std::fs::read(path)?;
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!is_damaged && !text.contains('\0'), "it is not UTF-8, nor UTF-16 with a byte-order mark");
-    let mut words = Vec::new();
+    let mut lines = Vec::new();
     for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
-        split(line, &mut words).with_context(|| format!("line {number}"))?;
+        lines.push(split(line).with_context(|| format!("line {number}"))?);
     }
-    Ok(words)
+    Ok(lines)
 }
 
 /// A backslash is an ordinary character, since Windows paths are full of them.
-fn split(line: &str, words: &mut Vec<String>) -> Result<()> {
-    let (mut word, mut quote) = (None::<String>, None);
+fn split(line: &str) -> Result<Vec<String>> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     for character in line.chars() {
         match (quote, character) {
             (Some(open), _) if character == open => quote = None,
@@ -60,5 +65,5 @@ fn split(line: &str, words: &mut Vec<String>) -> Result<()> {
         bail!("a {open} is never closed");
     }
     words.extend(word);
-    Ok(())
+    Ok(words)
 }

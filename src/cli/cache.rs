@@ -18,9 +18,20 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(folder: &Path, words: &[u32], options: &Options) -> Self {
+        Self::named(folder, "", &[words], options)
+    }
+
+    /// For one stage of a pipeline.
+    pub fn linked(folder: &Path, modules: &[&[u32]], position: usize, options: &Options) -> Self {
+        let lengths: Vec<usize> = modules.iter().map(|it| it.len()).collect();
+        Self::named(folder, &format!(" stage {position} of {lengths:?}"), modules, options)
+    }
+
+    fn named(folder: &Path, role: &str, modules: &[&[u32]], options: &Options) -> Self {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{} {options:?}\n", env!("WAVEWISE_BUILD")).as_bytes());
-        let key = hasher.update(bytemuck::cast_slice(words)).finalize();
+        hasher.update(format!("{} {options:?}{role}\n", env!("WAVEWISE_BUILD")).as_bytes());
+        modules.iter().for_each(|words| _ = hasher.update(bytemuck::cast_slice(words)));
+        let key = hasher.finalize();
         Self { path: folder.join(&key.to_hex()[..2]).join(&key.to_hex()[2..]), key }
     }
 

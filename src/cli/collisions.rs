@@ -1,9 +1,9 @@
 //! Refuses a command line on which one file that is written would destroy another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::jobs::{Job, Stream};
 use super::{aliases, devices};
@@ -40,6 +40,27 @@ pub fn check(jobs: &[Job], report: Option<&Stream>) -> Result<()> {
         if let Some(job) = readers.get(&identities[path]) {
             bail!("the report would be written over the input {job}");
         }
+    }
+    Ok(())
+}
+
+/// A linked module suits only its own pipeline, so it may not replace an input that another has too.
+pub fn check_linked(jobs: &[Job], report: Option<&Stream>) -> Result<()> {
+    let outputs = jobs.iter().filter_map(|job| file(job.output.as_ref()));
+    let identities = aliases::identify(outputs.clone(), jobs.iter().filter_map(|job| job.input.path()));
+    let (mut readers, mut written) = (HashMap::<usize, usize>::new(), HashSet::new());
+    jobs.iter()
+        .filter_map(|job| job.input.path())
+        .for_each(|path| *readers.entry(identities[path]).or_default() += 1);
+    check(jobs, report)?;
+    for path in outputs {
+        let is_shared =
+            !written.insert(identities[path]) || readers.get(&identities[path]).is_some_and(|&it| it > 1);
+        ensure!(
+            !is_shared,
+            "{} would be written for one pipeline, and belongs to another too",
+            path.display()
+        );
     }
     Ok(())
 }

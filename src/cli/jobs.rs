@@ -36,6 +36,7 @@ impl Stream {
     }
 }
 
+#[derive(Clone)]
 pub struct Job {
     pub input: Stream,
     pub output: Option<Stream>,

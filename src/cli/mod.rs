@@ -3,14 +3,17 @@
 mod aliases;
 mod analyze;
 mod arguments;
+mod batch;
 mod cache;
 mod collisions;
 mod devices;
 mod files;
 mod jobs;
 mod json;
+mod link;
 mod optimize;
 mod pairs;
+mod pipelines;
 mod record;
 mod report;
 mod sarif;
@@ -36,6 +39,7 @@ Examples:
   wavewise -Os --strip-debug build/shaders -o dist/shaders
   wavewise --cache .cache --report report.json @shaders.rsp -o dist/shaders
   wavewise --specialize USE_FOG=false --specialize 3=64 uber.spv -o variant.spv
+  wavewise link lit.vert.spv lit.frag.spv -o linked
   wavewise verify build/shaders dist/shaders
 
 @FILE reads more arguments from a file. spirv-opt's flags work too.
@@ -62,6 +66,8 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Optimize the stages of a pipeline together, and remove and pack their varyings
+    Link(link::Args),
     /// Say which branches, loops and values are divergent, why, and where that is a mistake
     Analyze(analyze::Args),
     /// Compare the sizes of two modules, or of two folders
@@ -90,6 +96,7 @@ pub fn run() -> ExitCode {
     }
     match line.command {
         None => optimize::run(&line.optimize),
+        Some(Command::Link(args)) => link::run(&args),
         Some(Command::Stats(args)) => stats::run(&args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

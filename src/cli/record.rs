@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use spirv::Op;
 
+use super::jobs::{Job, Stream};
 use crate::{Remark, binary};
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -40,6 +41,9 @@ pub enum Status {
 pub struct Record {
     pub input: String,
     pub output: Option<String>,
+    /// Only `link --pipelines` has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pipeline: Option<String>,
     pub status: Status,
     pub before: Option<Size>,
     pub after: Option<Size>,
@@ -53,4 +57,14 @@ pub struct Record {
     pub error: Option<String>,
     #[serde(skip)]
     pub unmatched: Vec<crate::Specialization>,
+}
+
+impl Record {
+    pub fn new(job: &Job) -> Self {
+        Self {
+            input: job.input.argument(),
+            output: job.output.as_ref().map(Stream::argument),
+            ..Self::default()
+        }
+    }
 }

@@ -101,12 +101,12 @@ impl Report {
     }
 
     pub fn failed(&self, error: impl Display) {
-        self.failed_with_advice(error, None);
+        self.failed_with_advice(error, None, 1);
     }
 
-    pub fn failed_with_advice(&self, error: impl Display, advice: Option<String>) {
+    pub fn failed_with_advice(&self, error: impl Display, advice: Option<String>, modules: usize) {
         self.say_together(std::iter::once(format!("error: {error}")).chain(advice));
-        self.count(|totals| totals.failed += 1);
+        (0..modules).for_each(|_| self.count(|totals| totals.failed += 1));
     }
 
     /// Prints the summary.

@@ -1,7 +1,7 @@
 //! Pairs the entry points of two modules, and compares what no run can show: their execution modes.
 
-use anyhow::Result;
-use spirv::{ExecutionMode, Op};
+use anyhow::{Result, bail, ensure};
+use spirv::{ExecutionMode, ExecutionModel, Op};
 
 use super::Settings;
 use super::module::{Entry, Module};
@@ -11,9 +11,86 @@ use super::verdict::{Difference, Outcome, Verdict};
 pub fn compare_each(
     modules: &[Module; 2],
     settings: &Settings,
+    run: impl FnMut([&Entry; 2], &mut Outcome) -> Result<()>,
+) -> Outcome {
+    go_on(Outcome::default(), modules, settings, run)
+}
+
+/// One stage of two pipelines.
+pub struct Stage<'a> {
+    pub words: [&'a [u32]; 2],
+    pub modules: [Module; 2],
+    pub entries: [Entry; 2],
+}
+
+impl<'a> Stage<'a> {
+    /// In the order in which they run.
+    pub fn sorted(
+        pairs: &[[&'a [u32]; 2]],
+        settings: &Settings,
+        parse: fn(&[u32]) -> Result<Module>,
+    ) -> Result<Vec<Self>> {
+        use ExecutionModel::*;
+        let mut stages = Vec::new();
+        for &words in pairs {
+            let mut modules = [parse(words[0])?, parse(words[1])?];
+            modules[0].set_defaults(&settings.constants);
+            let [Ok([first]), Ok([second])] =
+                modules.each_ref().map(|it| <[Entry; 1]>::try_from(it.entries()))
+            else {
+                bail!("each module of a pipeline must have one entry point");
+            };
+            stages.push(Self { words, modules, entries: [first, second] });
+        }
+        let order = [
+            TaskEXT,
+            TaskNV,
+            MeshEXT,
+            MeshNV,
+            Vertex,
+            TessellationControl,
+            TessellationEvaluation,
+            Geometry,
+            Fragment,
+        ];
+        let rank = |stage: &Self| order.iter().position(|&it| it == stage.entries[0].stage);
+        stages.sort_by_key(rank);
+        ensure!(
+            stages.is_sorted_by(|a, b| rank(a).is_some() && rank(a) < rank(b)),
+            "these are not the stages of one pipeline"
+        );
+        Ok(stages)
+    }
+
+    pub fn is_task(&self) -> bool {
+        matches!(self.entries[0].stage, ExecutionModel::TaskEXT | ExecutionModel::TaskNV)
+    }
+}
+
+/// As [`compare_each`]. `run` gets the position of a stage.
+pub fn compare_stages(
+    stages: &[Stage],
+    settings: &Settings,
+    mut run: impl FnMut(usize, &mut Outcome) -> Result<()>,
+) -> Outcome {
+    let mut outcome = Outcome::default();
+    for (position, stage) in stages.iter().enumerate() {
+        outcome = go_on(outcome, &stage.modules, settings, |_, outcome| run(position, outcome));
+        if let Some(difference) = &mut outcome.difference {
+            difference.entry_point += &format!(" of the {:?} stage", stage.entries[0].stage);
+            break;
+        }
+    }
+    outcome
+}
+
+fn go_on(
+    mut outcome: Outcome,
+    modules: &[Module; 2],
+    settings: &Settings,
     mut run: impl FnMut([&Entry; 2], &mut Outcome) -> Result<()>,
 ) -> Outcome {
-    let (mut outcome, twins) = (Outcome::default(), modules[1].entries());
+    let twins = modules[1].entries();
     for entry in &modules[0].entries() {
         match twins.iter().find(|other| (other.stage, &other.name) == (entry.stage, &entry.name)) {
             Some(twin) => {

@@ -20,6 +20,8 @@ pub struct Settings {
     pub is_fast_math: bool,
     /// Whether the optimizer was told that a subgroup never mixes primitives, draws or the like.
     pub has_assumptions: bool,
+    /// Whether it was allowed to count on lanes meeting again right after a branch.
+    pub rejoins_at_once: bool,
     /// For the executor. The campaign finds more with many programs than with many inputs.
     pub max_runs: u32,
 }
@@ -37,6 +39,7 @@ impl Settings {
             freezes_constants: options.freeze_constants,
             is_fast_math: options.fast_math,
             has_assumptions: !options.assumptions.is_empty(),
+            rejoins_at_once: options.subgroup_atomics,
             max_runs: u32::MAX,
         }
     }

@@ -13,8 +13,19 @@ pub fn compare(
     tolerance: f64,
     max_runs: u32,
 ) -> serde_json::Value {
+    compare_stages(&[words], options, seeds, tolerance, max_runs)
+}
+
+/// The same for two pipelines, with a pair of modules for each stage.
+pub fn compare_stages(
+    stages: &[[&[u32]; 2]],
+    options: &Options,
+    seeds: Range<u32>,
+    tolerance: f64,
+    max_runs: u32,
+) -> serde_json::Value {
     let settings = Settings { max_runs, ..Settings::new(options, seeds, tolerance) };
-    serde_json::to_value(cpu::compare(words, &settings)).expect("an outcome is plain data")
+    serde_json::to_value(cpu::compare(stages, &settings)).expect("an outcome is plain data")
 }
 
 /// Runs one whole workgroup. Returns the words that it writes to buffers, in the order of their addresses:

@@ -29,41 +29,69 @@ const SIDES: [&str; 2] = ["the original", "the optimized shader"];
 /// `progress` hears of each step that may hang.
 pub fn compare(
     gpu: &Gpu,
-    words: [&[u32]; 2],
+    stages: &[[&[u32]; 2]],
     settings: &Settings,
     progress: &dyn Fn(Step),
 ) -> Result<Outcome> {
+    let [words] = stages else { return compare_pipelines(gpu, stages, settings, progress) };
     let mut modules = [Module::parse(words[0])?, Module::parse(words[1])?];
     modules[0].set_defaults(&settings.constants);
     let (mut album, mut number) = (settings.pictures.as_deref().map(Album::new), 0);
     Ok(entries::compare_each(&modules, settings, |entries, outcome| {
         number += 1;
         let pictures = album.as_mut().map(|album| (album, number - 1));
-        compare_entry(gpu, &modules, entries, (settings, progress), pictures, outcome)
+        let [a, b] = [0, 1].map(|side| Shader::new(&modules[side], entries[side], gpu.uses_naga()));
+        compare_entry(gpu, [a?, b?], entries[0], (settings, progress), pictures, outcome)
+    }))
+}
+
+/// The vertex shader runs alone for its built-ins, and then feeds the fragment shader.
+fn compare_pipelines(
+    gpu: &Gpu,
+    stages: &[[&[u32]; 2]],
+    settings: &Settings,
+    progress: &dyn Fn(Step),
+) -> Result<Outcome> {
+    let stages = entries::Stage::sorted(stages, settings, Module::parse)?;
+    let is_pair =
+        stages.iter().map(|it| it.entries[0].stage).eq([ExecutionModel::Vertex, ExecutionModel::Fragment]);
+    ensure!(is_pair, "a device runs only pipelines of a vertex and a fragment stage");
+    let mut album = settings.pictures.as_deref().map(Album::new);
+    Ok(entries::compare_stages(&stages, settings, |position, outcome| {
+        let [a, b] = [0, 1].map(|side| {
+            let shader = |stage: &entries::Stage| {
+                Shader::new(&stage.modules[side], &stage.entries[side], gpu.uses_naga())
+            };
+            let vertex = shader(&stages[0])?;
+            anyhow::Ok(if position == 0 {
+                vertex.without_varyings()
+            } else {
+                shader(&stages[1])?.fed_by(vertex)
+            })
+        });
+        let pictures = album.as_mut().map(|album| (album, position));
+        compare_entry(gpu, [a?, b?], &stages[position].entries[0], (settings, progress), pictures, outcome)
     }))
 }
 
 fn compare_entry(
     gpu: &Gpu,
-    modules: &[Module; 2],
-    [entry, twin]: [&Entry; 2],
+    shaders: [Shader; 2],
+    entry: &Entry,
     (settings, progress): (&Settings, &dyn Fn(Step)),
     pictures: Option<(&mut Album, usize)>,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    let shaders =
-        [Shader::new(&modules[0], entry, gpu.uses_naga())?, Shader::new(&modules[1], twin, gpu.uses_naga())?];
     let is_missing =
         |varying: &&Varying, list: &[Varying]| list.iter().all(|other| other.slot() != varying.slot());
     let lost = shaders[0].outputs.iter().find(|it| is_missing(it, &shaders[1].outputs));
     let added = shaders[1].outputs.iter().find(|it| is_missing(it, &shaders[0].outputs));
-    if let Some(varying) =
-        lost.or(added).or(shaders[1].inputs.iter().find(|it| is_missing(it, &shaders[0].inputs)))
-    {
+    let needed = shaders[1].inputs.iter().find(|it| is_missing(it, &shaders[0].inputs));
+    if let Some(varying) = lost.or(added).or(needed.filter(|_| shaders[1].feeder.is_none())) {
         outcome.difference = Some(entries::lost_or_gained(entry, settings, &varying.name, lost.is_some()));
         return Ok(());
     }
-    shaders.iter().try_for_each(|shader| gpu.require(shader))?;
+    shaders.iter().flat_map(Shader::stages).try_for_each(|shader| gpu.require(shader))?;
     let resources = Resources::new(shaders.each_ref())?;
     let scene = gpu.scene(&shaders[0], &resources)?;
     Trial {
@@ -89,7 +117,7 @@ struct Trial<'a> {
     settings: &'a Settings,
     progress: &'a dyn Fn(Step),
     /// By the words that they were made from.
-    pipelines: Vec<(Vec<u32>, Rc<Pipeline>)>,
+    pipelines: Vec<(Vec<Vec<u32>>, Rc<Pipeline>)>,
     /// Of its last run.
     original_time: Duration,
     /// With the entry point's number.

@@ -28,7 +28,7 @@ const HANG_FACTOR: u32 = 10;
 #[derive(Serialize, Deserialize)]
 enum Request {
     List(DeviceChoice),
-    Compare(DeviceChoice, [Vec<u32>; 2], Settings),
+    Compare(DeviceChoice, Vec<[Vec<u32>; 2]>, Settings),
 }
 
 /// What the child is about to do.
@@ -67,11 +67,11 @@ pub fn serve() -> ! {
     for request in requests {
         send(match request {
             Request::List(choice) => Reply::Adapters(gpu::list_adapters(&choice)),
-            Request::Compare(choice, [original, optimized], settings) => {
+            Request::Compare(choice, stages, settings) => {
                 let progress = |step| send(Reply::Step(step));
                 let outcome = match device.get_or_insert_with(|| Gpu::open(&choice)) {
                     Ok(gpu) => {
-                        let outcome = trial::compare(gpu, [&original, &optimized], &settings, &progress);
+                        let outcome = trial::compare(gpu, &borrowed(&stages), &settings, &progress);
                         let outcome = outcome
                             .unwrap_or_else(|reason| Outcome::without_answer(Verdict::Inconclusive, reason));
                         Outcome { adapter: Some(gpu.description.clone()), ..outcome }
@@ -83,6 +83,10 @@ pub fn serve() -> ! {
         });
     }
     std::process::exit(0)
+}
+
+fn borrowed(stages: &[[Vec<u32>; 2]]) -> Vec<[&[u32]; 2]> {
+    stages.iter().map(|pair| pair.each_ref().map(Vec::as_slice)).collect()
 }
 
 struct Process {
@@ -165,8 +169,9 @@ impl Worker {
         }
     }
 
-    pub fn compare(&mut self, modules: [Vec<u32>; 2], settings: Settings) -> Outcome {
-        let on_executor = || cpu::compare([&modules[0], &modules[1]], &settings);
+    /// `modules` has one pair, or a pair for each stage of a pipeline.
+    pub fn compare_stages(&mut self, modules: Vec<[Vec<u32>; 2]>, settings: Settings) -> Outcome {
+        let on_executor = || cpu::compare(&borrowed(&modules), &settings);
         if self.is_executor() {
             return on_executor();
         }
@@ -257,7 +262,9 @@ mod tests {
             let mut worker = Worker::new(DeviceChoice::default(), Duration::from_millis(50));
             worker.command = Command::new("sh");
             worker.command.args(["-c", &script]);
-            worker.compare(Default::default(), Settings::new(&Default::default(), 0..1, 0.0)).verdict
+            worker
+                .compare_stages(vec![Default::default()], Settings::new(&Default::default(), 0..1, 0.0))
+                .verdict
         };
         assert!(verdict(Duration::from_millis(1)) == Verdict::Differs);
         assert!(verdict(Duration::from_millis(30)) == Verdict::Inconclusive);

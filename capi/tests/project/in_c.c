@@ -75,6 +75,17 @@ static void try_specializing(size_t count) {
     CHECK(says(result, WAVEWISE_WARNING, "FOG=1"));
 }
 
+static void try_linking(size_t count) {
+    const wavewise_module modules[] = {{words, count}, {words, count}, {NULL, 9}};
+    wavewise_result *result, *alone;
+    FAILS(wavewise_link(modules, 2, NULL, 0, &result), WAVEWISE_MISMATCH, "module 1: the pipeline has two Fragment");
+    FAILS(wavewise_link(modules + 1, 2, NULL, 0, &result), WAVEWISE_INVALID_ARGUMENT, "null");
+    CHECK(wavewise_link(modules, 1, NULL, 0, &result) == WAVEWISE_OK);
+    CHECK(wavewise_result_module(result, 0, NULL) && !wavewise_result_module(result, 1, NULL));
+    CHECK(wavewise_optimize(words, count, NULL, 0, &alone) == WAVEWISE_OK);
+    CHECK(are_equal(result, alone));
+}
+
 int main(int argc, const char **argv) {
     wavewise_result *result;
     FILE *file = fopen(argv[1], "rb");
@@ -83,6 +94,7 @@ int main(int argc, const char **argv) {
     if (argc == 3) {
         try_wrong_arguments(count);
         try_specializing(count);
+        try_linking(count);
         puts(wavewise_version());
     }
     CHECK(wavewise_optimize(words, count, argv + 3, (size_t)argc - 3, &result) == WAVEWISE_OK);

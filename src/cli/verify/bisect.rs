@@ -8,16 +8,18 @@ use crate::{Options, Pass};
 /// The pass's name; `loading` if the results differ with no pass at all.
 pub fn first_differing_pass(
     worker: &mut Worker,
-    original: &[u32],
+    originals: &[Vec<u32>],
     options: &Options,
     settings: &Settings,
+    optimize: impl Fn(&[Vec<u32>], &Options) -> Result<Vec<Vec<u32>>>,
 ) -> Result<Option<&'static str>> {
     let mut last = Vec::new();
     for enabled in 0..=Pass::ALL.len() {
         let disabled = [&options.disabled, &Pass::ALL[enabled..]].concat();
-        let words = crate::optimize(original, &Options { disabled, ..options.clone() })?.words;
-        if words != std::mem::replace(&mut last, words.clone())
-            && worker.compare([original.to_vec(), words], settings.clone()).verdict == Verdict::Differs
+        let outputs = optimize(originals, &Options { disabled, ..options.clone() })?;
+        let stages = originals.iter().cloned().zip(outputs.clone()).map(Into::into).collect();
+        if outputs != std::mem::replace(&mut last, outputs.clone())
+            && worker.compare_stages(stages, settings.clone()).verdict == Verdict::Differs
         {
             return Ok(Some(enabled.checked_sub(1).map_or("loading", |position| Pass::ALL[position].name())));
         }

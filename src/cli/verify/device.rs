@@ -79,16 +79,17 @@ impl Device {
         self.backend == Some(Backend::Cpu)
     }
 
-    /// The command that shows the outcome's difference again.
-    pub fn repeat_command(
-        &self,
-        outcome: &Outcome,
-        original: &Stream,
-        optimized: Option<&Stream>,
-        options: &Options,
-    ) -> Option<String> {
-        let mut words = vec!["wavewise".into(), "verify".into(), operand(original)];
-        words.extend(optimized.map(operand).into_iter().chain(options.to_flags()));
+    /// The command that shows the outcome's difference again. Several jobs are a pipeline.
+    pub fn repeat_command(&self, outcome: &Outcome, jobs: &[Job], options: &Options) -> Option<String> {
+        let mut words: Vec<String> = vec!["wavewise".into(), "verify".into()];
+        if let [job] = jobs {
+            words.extend(std::iter::once(&job.input).chain(&job.output).map(operand));
+        } else {
+            words.extend(["--pipeline".into()].into_iter().chain(jobs.iter().map(|job| operand(&job.input))));
+            let folder = jobs[0].output.as_ref().and_then(|it| it.path()?.parent());
+            words.extend(folder.into_iter().flat_map(|it| ["--linked".into(), operand(&Stream::named(it))]));
+        }
+        words.extend(options.to_flags());
         let last = outcome.difference.as_ref()?.seed;
         // The executor steers each seed by what those before it have found.
         let first = if self.is_executor() { self.seed } else { last };
@@ -131,17 +132,23 @@ impl Gate {
     pub fn check(
         &self,
         worker: &mut Worker,
-        job: &Job,
-        modules: [&[u32]; 2],
+        jobs: &[Job],
+        stages: &[[&[u32]; 2]],
         options: &Options,
     ) -> Result<Option<String>> {
         if !self.verify {
             return Ok(None);
         }
-        let [original, optimized] = modules.map(|words| crate::binary::in_native_order(words).into_owned());
-        let original = super::runnable(original, options, worker)?;
-        let outcome = worker.compare([original, optimized], self.device.settings(options));
-        match self.device.repeat_command(&outcome, &job.input, None, options) {
+        let prepare = |modules: &[&[u32]; 2]| {
+            let [original, optimized] =
+                modules.map(|words| crate::binary::in_native_order(words).into_owned());
+            Ok([super::runnable(original, options, worker)?, optimized])
+        };
+        let stages = stages.iter().map(prepare).collect::<Result<_>>()?;
+        let outcome = worker.compare_stages(stages, self.device.settings(options));
+        let unwritten: Vec<Job> =
+            jobs.iter().map(|job| Job { input: job.input.clone(), output: None }).collect();
+        match self.device.repeat_command(&outcome, &unwritten, options) {
             Some(command) => {
                 bail!(Advised { error: outcome.summary(), advice: format!("repeat with: {command}") })
             }

@@ -8,10 +8,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::jobs::{Extensions, Job, Stream};
+use super::pipelines::{self, Pipeline};
 use super::report::Report;
 use super::tuning::Tuning;
 use super::{collisions, devices, files, json, pairs, threads, wrong_usage};
@@ -34,11 +35,23 @@ Exit status: 0 if the same, 1 if any differs, 2 on wrong usage or unreadable inp
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Args {
     /// A module or a folder
-    #[arg(required_unless_present = "list_adapters")]
+    #[arg(required_unless_present_any = ["list_adapters", "linking"])]
     original: Option<PathBuf>,
 
     /// What to compare it with [default: ORIGINAL, optimized in memory]
     optimized: Option<PathBuf>,
+
+    /// Compare the pipeline of these stages with its linked form
+    #[arg(long, value_name = "MODULE", num_args = 2.., group = "linking", conflicts_with = "original")]
+    pipeline: Vec<PathBuf>,
+
+    /// The same for each pipeline in this file, as `link` reads it
+    #[arg(long, value_name = "FILE", group = "linking", conflicts_with = "original")]
+    pipelines: Option<PathBuf>,
+
+    /// The folder that `link` has written [default: link in memory]
+    #[arg(long, value_name = "FOLDER", requires = "linking", conflicts_with = "bisect")]
+    linked: Option<PathBuf>,
 
     /// List the adapters and exit
     #[arg(long)]
@@ -78,6 +91,10 @@ pub struct Args {
 struct Row {
     original: String,
     optimized: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pipeline: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stages: Vec<String>,
     #[serde(flatten)]
     outcome: Outcome,
     repeat_command: Option<String>,
@@ -85,15 +102,19 @@ struct Row {
 }
 
 pub fn run(args: &Args) -> ExitCode {
-    let Some(original) = args.original.as_deref().filter(|_| !args.list_adapters) else {
+    if args.list_adapters {
         return list_adapters(args);
-    };
+    }
     if args.device.is_executor() && (args.time || args.save.is_some()) {
         wrong_usage("--time and --save need a device, and cannot be used with --backend cpu");
     }
-    let jobs = pairs::pair_up(original, args.optimized.as_deref(), &args.extensions)
-        .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
-    check_pictures_differ(args, original, &jobs)
+    let jobs = match &args.original {
+        Some(original) => pairs::pair_up(original, args.optimized.as_deref(), &args.extensions)
+            .map(|jobs| jobs.into_iter().map(Pipeline::from).collect()),
+        None => pipelines::plan(args.pipelines.as_deref(), &args.pipeline, args.linked.as_deref()),
+    };
+    let jobs = jobs
+        .and_then(|jobs| check_pictures_differ(args, &jobs).map(|()| jobs))
         .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
     let (options, report) = (args.tuning.options(), Report::new(jobs.len(), false));
     let threads = args.jobs.or(args.time.then_some(NonZeroUsize::MIN));
@@ -103,7 +124,7 @@ pub fn run(args: &Args) -> ExitCode {
         || args.device.worker(),
         |worker, job| {
             let settings = Settings {
-                pictures: picture_stem(args, original, job),
+                pictures: picture_stem(args, job),
                 is_timed: args.time,
                 ..args.device.settings(&options)
             };
@@ -116,8 +137,7 @@ pub fn run(args: &Args) -> ExitCode {
                         }
                         _ => Outcome::without_answer(Verdict::Error, error),
                     });
-            let repeat_command =
-                args.device.repeat_command(&outcome, &job.input, job.output.as_ref(), &options);
+            let repeat_command = args.device.repeat_command(&outcome, &job.jobs, &options);
             let repeat = repeat_command
                 .as_ref()
                 .map_or(String::new(), |command| format!("  repeat with: {}\n", Escaped(command)));
@@ -132,8 +152,15 @@ pub fn run(args: &Args) -> ExitCode {
                 })
             });
             Row {
-                original: job.input.argument(),
-                optimized: job.output.as_ref().map(Stream::argument),
+                original: job.jobs[0].input.argument(),
+                optimized: job.jobs[0].output.as_ref().map(Stream::argument),
+                pipeline: job.name.clone(),
+                stages: job
+                    .jobs
+                    .iter()
+                    .filter(|_| args.original.is_none())
+                    .map(|it| it.input.argument())
+                    .collect(),
                 outcome,
                 repeat_command,
                 first_differing_pass,
@@ -190,20 +217,21 @@ fn list_adapters(args: &Args) -> ExitCode {
     }
 }
 
-fn picture_stem(args: &Args, original: &Path, job: &Job) -> Option<PathBuf> {
-    let path = PathBuf::from(job.input.argument());
-    let name =
-        path.strip_prefix(original).ok().filter(|_| original.is_dir()).or(path.file_name().map(Path::new))?;
+fn picture_stem(args: &Args, pipeline: &Pipeline) -> Option<PathBuf> {
+    let path = PathBuf::from(pipeline.jobs[0].input.argument());
+    let within = args.original.as_ref().filter(|it| it.is_dir()).and_then(|it| path.strip_prefix(it).ok());
+    let name = pipeline.name.as_deref().map(Path::new).or(within).or(path.file_name().map(Path::new))?;
     Some(args.save.as_ref().filter(|folder| !devices::is_null(folder))?.join(name))
 }
 
 /// Two modules' pictures would replace each other if their names started alike.
-fn check_pictures_differ(args: &Args, original: &Path, jobs: &[Job]) -> Result<()> {
-    let picture = |job: &Job| {
-        let path = picture_stem(args, original, job)?.with_added_extension("png");
-        Some(Job { input: job.input.clone(), output: Some(Stream::File(path)) })
+fn check_pictures_differ(args: &Args, pipelines: &[Pipeline]) -> Result<()> {
+    ensure!(!pipelines.is_empty(), "the file lists no pipelines");
+    let picture = |pipeline: &Pipeline| {
+        let path = picture_stem(args, pipeline)?.with_added_extension("png");
+        Some(Job { input: pipeline.jobs[0].input.clone(), output: Some(Stream::File(path)) })
     };
-    collisions::check(&jobs.iter().filter_map(picture).collect::<Vec<_>>(), None).context("--save")
+    collisions::check(&pipelines.iter().filter_map(picture).collect::<Vec<_>>(), None).context("--save")
 }
 
 /// The executor runs an HLSL compiler's raw output as it is, but no driver may be given it.
@@ -217,7 +245,7 @@ fn runnable(original: Vec<u32>, options: &Options, worker: &Worker) -> Result<Ve
 
 fn compare(
     worker: &mut Worker,
-    job: &Job,
+    pipeline: &Pipeline,
     options: &Options,
     settings: Settings,
     culprit: Option<&mut Option<&'static str>>,
@@ -227,13 +255,28 @@ fn compare(
         crate::check_readable(&words)?;
         Ok(words)
     };
-    let original = read(&job.input)?;
-    let optimized = match &job.output {
-        Some(other) => read(other).with_context(|| other.argument())?,
-        None => crate::optimize(&original, &Options { pass_through: false, ..options.clone() })?.words,
+    let optimize = |originals: &[Vec<u32>], options: &Options| -> Result<Vec<Vec<u32>>> {
+        let options = Options { pass_through: false, ..options.clone() };
+        let outputs = match originals {
+            [original] => vec![crate::optimize(original, &options)?],
+            _ => crate::link(&originals.iter().map(Vec::as_slice).collect::<Vec<_>>(), &options)
+                .map_err(|error| pipeline.blame(error))?,
+        };
+        Ok(outputs.into_iter().map(|it| it.words).collect())
     };
-    let original = runnable(original, options, worker)?;
-    let outcome = worker.compare([original.clone(), optimized], settings.clone());
+    let read_named = |stream| read(stream).with_context(|| stream.argument());
+    let originals = match &pipeline.jobs[..] {
+        [job] => vec![read(&job.input)?],
+        jobs => jobs.iter().map(|job| read_named(&job.input)).collect::<Result<_>>()?,
+    };
+    let optimized = match pipeline.jobs.iter().map(|job| job.output.as_ref()).collect::<Option<Vec<_>>>() {
+        Some(outputs) => outputs.into_iter().map(read_named).collect::<Result<_>>()?,
+        None => optimize(&originals, options)?,
+    };
+    let originals =
+        originals.into_iter().map(|it| runnable(it, options, worker)).collect::<Result<Vec<_>>>()?;
+    let outcome = worker
+        .compare_stages(originals.iter().cloned().zip(optimized).map(Into::into).collect(), settings.clone());
     if let (Some(culprit), Some(difference)) = (culprit, &outcome.difference) {
         let settings = Settings {
             seeds: if worker.is_executor() { settings.seeds.start } else { difference.seed }
@@ -242,7 +285,7 @@ fn compare(
             is_timed: false,
             ..settings
         };
-        *culprit = bisect::first_differing_pass(worker, &original, options, &settings)?;
+        *culprit = bisect::first_differing_pass(worker, &originals, options, &settings, optimize)?;
     }
     Ok(outcome)
 }

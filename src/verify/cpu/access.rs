@@ -221,7 +221,8 @@ impl Machine<'_> {
         code.types.for_each_scalar(ty, pointer.bits, pointer.layout, &mut |address, scalar| {
             let word = match scalar.kind {
                 Kind::Handle => {
-                    let region = self.world.element(region_of(address), address - region_of(address));
+                    let index = (address - region_of(address)) / u64::from(scalar.bytes());
+                    let region = self.world.element(region_of(address), index);
                     // Raw HLSL may copy a whole array, and choose later.
                     let is_one_of_many = code.types[ty].count > 1;
                     Word::live(region >> 32).with(if is_one_of_many {

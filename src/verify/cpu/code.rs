@@ -8,7 +8,7 @@ use spirv::{Decoration, ExecutionMode, FPRoundingMode, Op, StorageClass};
 use super::arithmetic;
 use super::number::Scalar;
 use super::types::{COOPERATIVE_LENGTH, Types};
-use super::variables::{Home, Variable};
+use super::variables::{Home, Variable, has_anywhere};
 use crate::binary::{self, Class, RawInst, Splitter, Syntax};
 use crate::verify::module::{self, Entry, Module};
 
@@ -71,6 +71,8 @@ pub struct Code<'a> {
     /// The constants and variables come first.
     pub insts: Vec<Inst>,
     pub declarations: usize,
+    /// Another stage follows, which gets its varyings.
+    pub hands_on: bool,
     pub blocks: Vec<Block>,
     pub functions: FxHashMap<u32, Function>,
     pub variables: Vec<Variable>,
@@ -96,6 +98,7 @@ impl<'a> Code<'a> {
             functions: FxHashMap::default(),
             variables: Vec::new(),
             sets: module.preamble.iter().filter(|it| it.op == Op::ExtInstImport).map(import).collect(),
+            hands_on: false,
             slots: 1,
             defaults: FxHashMap::default(),
         };
@@ -104,6 +107,18 @@ impl<'a> Code<'a> {
         code.declarations = code.insts.len();
         code.read_functions(words, &mut splitter)?;
         Ok(code)
+    }
+
+    /// Transform feedback still sees what it captures.
+    pub fn hand_on(&mut self) {
+        let is_hidden = |it: &Variable| {
+            it.is_varying
+                && it.class == Some(spirv::StorageClass::Output)
+                && !has_anywhere(self, it.id, it.ty, Decoration::Offset)
+        };
+        let hidden: Vec<bool> = self.variables.iter().map(is_hidden).collect();
+        self.variables.iter_mut().zip(hidden).for_each(|(it, is_hidden)| it.is_hidden = is_hidden);
+        self.hands_on = true;
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use spirv::{ExecutionMode, FPRoundingMode, Op};
 
 use super::code::{Code, Inst, Set, Value};
 use super::flow::Flow;
+use super::handover::{Primitive, Vertex};
 use super::memory::Memory;
 use super::number::{Scalar, mix};
 use super::plan::Plan;
@@ -80,6 +81,9 @@ pub struct Record {
     pub hazards: FxHashMap<Hazard, Site>,
     /// By lane: the outputs, in the order of the variables.
     pub outputs: Vec<Vec<(Word, Scalar)>>,
+    /// By lane: the vertices that it has emitted for the next stage.
+    pub emitted: Vec<Vec<Vertex>>,
+    pub handed_over: Vec<Primitive>,
     /// The last store to each output slot.
     pub writers: FxHashMap<u32, Site>,
     /// For each block, a bit for each lane that ran it, modulo 64.
@@ -101,6 +105,8 @@ pub struct Machine<'a> {
     pub record: Record,
     pub guide: Option<&'a mut Guide>,
     pub controls: Controls,
+    /// Empty unless a stage of a pipeline has run before.
+    pub received: &'a [Primitive],
 }
 
 /// The sums of the float widths that the entry point has these modes for.

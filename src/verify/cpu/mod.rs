@@ -12,6 +12,7 @@ mod composites;
 mod describe;
 mod extended;
 mod flow;
+mod handover;
 mod images;
 mod judge;
 mod lanes;
@@ -49,8 +50,13 @@ pub const NAME: &str = "wavewise's own executor";
 /// Running recurses over nested constructs and calls.
 const STACK: usize = 64 << 20;
 
-pub fn compare(words: [&[u32]; 2], settings: &Settings) -> Outcome {
-    let attempt = || stacker::maybe_grow(STACK / 4, STACK, || compare_entries(words, settings));
+/// `stages` has one pair of modules, or a pair for each stage of a pipeline.
+pub fn compare(stages: &[[&[u32]; 2]], settings: &Settings) -> Outcome {
+    let run = || match stages {
+        [words] => compare_entries(*words, settings),
+        _ => compare_pipelines(stages, settings),
+    };
+    let attempt = || stacker::maybe_grow(STACK / 4, STACK, run);
     let outcome = catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|_| {
         Err(anyhow!(
             "the executor cannot run this pair of modules; if spirv-val accepts both, please report it"
@@ -66,7 +72,25 @@ fn compare_entries(words: [&[u32]; 2], settings: &Settings) -> Result<Outcome> {
     Ok(entries::compare_each(&modules, settings, |entries: [&Entry; 2], outcome| {
         let codes =
             [Code::new(&modules[0], entries[0], words[0])?, Code::new(&modules[1], entries[1], words[1])?];
-        Trial::new(&codes, settings, outcome).run()
+        Trial::new(&[codes], settings, outcome).run()
+    }))
+}
+
+/// Each stage is compared in its turn, fed by those before it.
+fn compare_pipelines(stages: &[[&[u32]; 2]], settings: &Settings) -> Result<Outcome> {
+    let stages = entries::Stage::sorted(stages, settings, Module::parse_declarations)?;
+    let mut codes = Vec::new();
+    for (position, stage) in stages.iter().enumerate() {
+        let [a, b] =
+            [0, 1].map(|side| Code::new(&stage.modules[side], &stage.entries[side], stage.words[side]));
+        codes.push([a?, b?]);
+        if position + 1 < stages.len() && !stage.is_task() {
+            codes[position].iter_mut().for_each(Code::hand_on);
+        }
+    }
+    Ok(entries::compare_stages(&stages, settings, |position, outcome| {
+        let first = usize::from(position > 0 && stages[0].is_task());
+        Trial::new(&codes[first..=position], settings, outcome).run()
     }))
 }
 
@@ -84,8 +108,7 @@ pub fn written_words(words: &[u32], subgroup_size: usize) -> Result<Vec<(u32, Op
         subgroup_size,
         ..Plan::new(&code, Traits { shares_memory: true, ..Traits::default() }, 0, false)
     };
-    let record =
-        Side { code: &code, registers: Vec::new() }.run(&mut world, &plan, Manner::default(), u64::MAX, None);
+    let record = Side::new(&code).run(&mut world, &plan, Manner::default(), u64::MAX, None);
     if let Some(&fate) = record.fates.iter().find(|&&it| it != Fate::Finished) {
         bail!("an invocation {}", describe::describe_fate(&code, fate));
     }

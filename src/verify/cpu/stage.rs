@@ -7,20 +7,35 @@ use super::flow::Flow;
 use super::machine::{Controls, Fate, Lanes, Machine, Manner, Record};
 use super::memory::Memory;
 use super::number::{Kind, Scalar, fraction, mix};
-use super::plan::Plan;
+use super::plan::{Plan, Traits};
 use super::steer::Guide;
 use super::types::Shape;
 use super::variables::{Home, Variable};
 use super::word::Word;
 use super::world::{Space, World, site_of_word};
 
+const STEPS_OF_EARLIER_STAGE: u64 = 1_500_000;
+
 /// One module, and the registers that it uses again in each run.
 pub struct Side<'a> {
     pub code: &'a Code<'a>,
-    pub registers: Vec<Word>,
+    registers: Vec<Word>,
+    /// The stage before it in a pipeline, which runs first, with what both sides' forms of that stage do.
+    before: Option<(Box<Self>, Traits)>,
 }
 
-impl Side<'_> {
+impl<'a> Side<'a> {
+    pub fn new(code: &'a Code<'a>) -> Self {
+        Self { code, registers: Vec::new(), before: None }
+    }
+
+    /// The last of these stages, on one of their two sides.
+    pub fn last_of(stages: &'a [[Code<'a>; 2]], side: usize) -> Self {
+        let (last, earlier) = stages.split_last().expect("there is a stage");
+        let before = earlier.last().map(|codes| (Box::new(Self::last_of(earlier, side)), Traits::of(codes)));
+        Self { before, ..Self::new(&last[side]) }
+    }
+
     pub fn run(
         &mut self,
         world: &mut World,
@@ -30,6 +45,11 @@ impl Side<'_> {
         guide: Option<&mut Guide>,
     ) -> Record {
         let (code, width) = (self.code, plan.lanes);
+        let received = self.before.as_mut().map_or(Vec::new(), |(before, traits)| {
+            let own = Plan::new(before.code, *traits, world.seed, false);
+            let own = Plan { fixed_constants: plan.fixed_constants.clone(), ..own };
+            before.run(world, &own, manner, STEPS_OF_EARLIER_STAGE, None).handed_over
+        });
         self.registers.resize(code.slots as usize * width, Word::default());
         let is_fragment = code.entry.stage == ExecutionModel::Fragment;
         let record = Record {
@@ -39,6 +59,7 @@ impl Side<'_> {
                 .collect(),
             memory: Memory::new(width),
             events: std::iter::repeat_with(Vec::new).take(width).collect(),
+            emitted: vec![Vec::new(); if code.hands_on { width } else { 0 }],
             visitors: vec![0; code.blocks.len()],
             ..Record::default()
         };
@@ -53,6 +74,7 @@ impl Side<'_> {
             record,
             guide,
             controls,
+            received: &received,
         };
         machine.run();
         machine.record
@@ -84,6 +106,9 @@ impl Machine<'_> {
             .into_iter()
             .for_each(|lane| self.stop(lane, Fate::Finished));
         self.record.memory.commit(all.iter().copied());
+        if code.hands_on {
+            self.record.handed_over = self.hand_over();
+        }
         let outputs: Vec<_> = code
             .variables
             .iter()
@@ -103,7 +128,9 @@ impl Machine<'_> {
         let (code, inst) = (self.code, &self.code.insts[variable.site as usize]);
         if variable.home == Home::Registers {
             self.declare(variable.slot, variable.ty, variable.initializer, lanes);
-            if variable.is_read_in() {
+            if variable.is_read_in() && variable.is_varying && !self.received.is_empty() {
+                self.receive(variable, self.received);
+            } else if variable.is_read_in() {
                 self.read_in(variable, variable.ty, &mut 0, (variable.id, None));
             }
             return;
@@ -263,6 +290,7 @@ fn sharing_of(built_in: BuiltIn) -> Option<Sharing> {
         BaseVertex | BaseInstance | DrawIndex | DeviceIndex | PatchVertices | MeshViewCountNV
         | MeshViewIndicesNV => Some(Sharing::All),
         ViewIndex => Some(Sharing::All),
+        InstanceIndex => Some(Sharing::Primitive),
         TessCoord | SampleMask => Some(Sharing::None),
         _ => None,
     }

@@ -132,13 +132,19 @@ impl Machine<'_> {
     ) {
         let (code, mut words) = (self.code, operands.clone());
         if matches!(inst.op, Op::EmitVertex | Op::EmitStreamVertex) {
-            for variable in code.variables.iter().filter(|it| it.is_read_out()) {
+            if code.hands_on {
+                let vertex = self.vertex_of(lane);
+                self.record.emitted[lane].push(vertex);
+            }
+            for variable in code.variables.iter().filter(|it| it.is_read_out() || it.is_hidden) {
                 let value = Value {
                     slot: variable.slot + 1,
                     count: code.types[variable.ty].count,
                     ..Value::default()
                 };
-                words.extend(self.words(value, lane).zip(code.types.scalars(variable.ty)));
+                if !variable.is_hidden {
+                    words.extend(self.words(value, lane).zip(code.types.scalars(variable.ty)));
+                }
                 self.fill(value.slot, value.count, &[lane], Word::UNDEFINED);
             }
         }

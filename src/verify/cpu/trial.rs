@@ -54,12 +54,16 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(codes: &'a [Code<'a>; 2], settings: &'a Settings, outcome: &'a mut Outcome) -> Self {
+    /// For the last of these stages.
+    pub fn new(stages: &'a [[Code<'a>; 2]], settings: &'a Settings, outcome: &'a mut Outcome) -> Self {
+        let codes = &stages[stages.len() - 1];
         let prints = |code: &Code| code.sets.values().any(|&set| set == Set::Print);
-        let fixed =
-            codes.iter().flat_map(|code| code.module.fixed_constants(code.entry, settings.freezes_constants));
+        let fixed = stages
+            .iter()
+            .flatten()
+            .flat_map(|code| code.module.fixed_constants(code.entry, settings.freezes_constants));
         Self {
-            sides: codes.each_ref().map(|code| Side { code, registers: Vec::new() }),
+            sides: [0, 1].map(|side| Side::last_of(stages, side)),
             settings,
             traits: Traits::of(codes),
             manner: Manner { ignores_prints: !codes.iter().all(prints), ..Manner::default() },
@@ -97,6 +101,7 @@ impl<'a> Trial<'a> {
         let liberties = [
             (self.last_failure.is_some(), "input for which the original has undefined behaviour"),
             (self.traits.has_low_precision, "16-bit or relaxed precision"),
+            (self.sides[0].code.hands_on, "the rounding of interpolation"),
             (self.traits.has_atomics, "the order of atomics"),
             (self.traits.has_subgroup_operations, "the size of subgroups"),
         ];
@@ -113,7 +118,10 @@ impl<'a> Trial<'a> {
             self.left_out * 10 <= (constants + results) * 9,
             "nearly all that the original wrote depends on rounding or on the order of lanes"
         );
-        ensure!(constants + results > 0 || ran == blocks, "the original wrote nothing");
+        ensure!(
+            constants + results > 0 || ran == blocks || self.sides[0].code.hands_on,
+            "the original wrote nothing"
+        );
         Ok(())
     }
 
@@ -174,7 +182,8 @@ impl<'a> Trial<'a> {
         self.outcome.comparisons += 1;
         self.compare(&plan, self.manner, &original);
         // If the original's lanes meet as before when they stay apart, its results owe nothing to luck.
-        if self.traits.has_subgroup_operations && self.outcome.difference.is_none() {
+        let may_stay_apart = self.traits.has_subgroup_operations && !self.settings.rejoins_at_once;
+        if may_stay_apart && self.outcome.difference.is_none() {
             let manner = Manner { stays_apart: true, ..self.manner };
             let apart = self.run_again(&plan, manner, &original);
             if apart.meetings == original.meetings && apart.fates == original.fates {

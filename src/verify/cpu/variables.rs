@@ -26,6 +26,10 @@ pub struct Variable {
     /// Of its pointer.
     pub slot: u32,
     pub site: Site,
+    /// It is an input or an output with a location.
+    pub is_varying: bool,
+    /// Only the next stage of a pipeline sees it.
+    pub is_hidden: bool,
 }
 
 impl Variable {
@@ -66,7 +70,10 @@ impl Variable {
         };
         let space = if let Home::Memory(space) = home { space } else { Space::Resource };
         let region = if class == Some(Function) { 0 } else { space.region(name(code, inst, class, ty)) };
-        Self { id: inst.id, class, ty, initializer, home, region, slot: inst.result.slot, site: inst.site }
+        let is_varying =
+            matches!(class, Some(Input | Output)) && has_anywhere(code, inst.id, ty, Decoration::Location);
+        let (slot, site) = (inst.result.slot, inst.site);
+        Self { id: inst.id, class, ty, initializer, home, region, slot, site, is_varying, is_hidden: false }
     }
 
     /// Whether the lane gets its first value from outside.
@@ -79,8 +86,19 @@ impl Variable {
     pub fn is_read_out(&self) -> bool {
         use StorageClass::*;
         self.home == Home::Registers
+            && !self.is_hidden
             && matches!(self.class, Some(Output | IncomingRayPayloadKHR | IncomingCallableDataKHR))
     }
+}
+
+/// On a variable, or on a member of its block.
+pub fn has_anywhere(code: &Code, variable: u32, mut ty: u32, decoration: Decoration) -> bool {
+    while let Shape::List(list) = code.types[ty].shape {
+        ty = list.element;
+    }
+    let members = if let Shape::Struct(members) = &code.types[ty].shape { members.len() as u32 } else { 0 };
+    code.module.decoration(variable, None, decoration).is_some()
+        || (0..members).any(|member| code.module.decoration(ty, Some(member), decoration).is_some())
 }
 
 /// Ids differ between the modules, so a variable is known by what the application knows it by.

@@ -60,6 +60,7 @@ impl Gpu {
         &self,
         scene: &Scene,
         module: &wgpu::ShaderModule,
+        feeder: Option<&Vec<u32>>,
     ) -> Result<wgpu::RenderPipeline> {
         let attribute = |(position, (shader_location, number, _)): (u64, _)| {
             let format = match number {
@@ -69,14 +70,14 @@ impl Gpu {
             };
             wgpu::VertexAttribute { format, offset: 16u64 * position, shader_location }
         };
-        let attributes: Vec<_> = (0u64..).zip(locations(&scene.shader.inputs)).map(attribute).collect();
+        let attributes: Vec<_> = (0u64..).zip(locations(scene.shader.attributes())).map(attribute).collect();
         let buffer = wgpu::VertexBufferLayout {
             array_stride: attributes.len() as u64 * 16,
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &attributes,
         };
         let generated = (scene.stage() == ExecutionModel::Fragment)
-            .then(|| self.shader(&scene.shader.vertex_stage(), [0; 3]))
+            .then(|| self.shader(&feeder.cloned().unwrap_or_else(|| scene.shader.vertex_stage()), [0; 3]))
             .transpose()?;
         let (buffers, targets) = ([Some(buffer)], color_targets(scene));
         let entry_point = Some(ENTRY_NAME);
@@ -87,7 +88,7 @@ impl Gpu {
                 module: generated.as_ref().unwrap_or(module),
                 entry_point,
                 compilation_options: Default::default(),
-                buffers: if generated.is_some() || attributes.is_empty() { &[] } else { &buffers },
+                buffers: if attributes.is_empty() { &[] } else { &buffers },
             },
             fragment: generated.is_some().then(|| wgpu::FragmentState {
                 module,

@@ -61,6 +61,7 @@ pub enum Pipeline {
 impl Gpu {
     pub fn scene<'a>(&self, shader: &'a Shader, resources: &'a Resources) -> Result<Scene<'a>> {
         let visibility = match shader.stage() {
+            _ if shader.feeder.is_some() => ShaderStages::VERTEX_FRAGMENT,
             ExecutionModel::Vertex => ShaderStages::VERTEX,
             ExecutionModel::Fragment => ShaderStages::FRAGMENT,
             _ => ShaderStages::COMPUTE,
@@ -92,11 +93,11 @@ impl Gpu {
         })
     }
 
-    pub fn pipeline(&self, scene: &Scene, words: &[u32]) -> Result<Pipeline> {
+    pub fn pipeline(&self, scene: &Scene, stages: &[Vec<u32>]) -> Result<Pipeline> {
         self.checked(|| {
-            let module = self.shader(words, scene.shader.workgroup_size())?;
+            let module = self.shader(&stages[0], scene.shader.workgroup_size())?;
             if scene.stage() != ExecutionModel::GLCompute {
-                return self.render_pipeline(scene, &module).map(Pipeline::Render);
+                return self.render_pipeline(scene, &module, stages.get(1)).map(Pipeline::Render);
             }
             Ok(Pipeline::Compute(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: None,
@@ -228,15 +229,16 @@ impl Gpu {
                 pass.set_pipeline(pipeline);
                 (0..).zip(&groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
                 push_constants.inspect(|bytes| pass.set_immediates(0, bytes));
+                let vertices =
+                    data.rows(&draw::vertex_scalars(scene.shader.attributes()), CAPTURED_VERTICES as usize);
+                if !vertices.is_empty() {
+                    pass.set_vertex_buffer(0, self.buffer(&vertices, BufferUsages::VERTEX).slice(..));
+                }
                 if scene.stage() == ExecutionModel::Fragment {
-                    let instance = seed % (1 << 20);
+                    let instance =
+                        seed % if scene.shader.feeder.is_some() { CAPTURED_INSTANCES } else { 1 << 20 };
                     pass.draw(0..shader::VERTEX_COUNT, instance..instance + 1);
                 } else {
-                    let vertices =
-                        data.rows(&draw::vertex_scalars(&scene.shader.inputs), CAPTURED_VERTICES as usize);
-                    if !vertices.is_empty() {
-                        pass.set_vertex_buffer(0, self.buffer(&vertices, BufferUsages::VERTEX).slice(..));
-                    }
                     (0..scale).for_each(|_| pass.draw(0..CAPTURED_VERTICES, 0..CAPTURED_INSTANCES));
                 }
             }

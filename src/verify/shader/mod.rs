@@ -37,6 +37,8 @@ pub struct Shader {
     via_naga: bool,
     pub inputs: Vec<Varying>,
     pub outputs: Vec<Varying>,
+    /// The vertex shader of a fragment shader's pipeline.
+    pub feeder: Option<Box<Self>>,
 }
 
 impl Shader {
@@ -66,7 +68,28 @@ impl Shader {
             entry: entry.clone(),
             inputs: inputs?,
             outputs,
+            feeder: None,
         })
+    }
+
+    /// For a stage whose varyings only the next one may judge.
+    pub fn without_varyings(mut self) -> Self {
+        self.outputs.retain(|it| it.built_in.is_some());
+        self
+    }
+
+    pub fn fed_by(self, vertex: Self) -> Self {
+        Self { feeder: Some(Box::new(vertex)), ..self }
+    }
+
+    /// Itself, and then its feeder.
+    pub fn stages(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.feeder.as_deref())
+    }
+
+    /// What the vertex buffer must hold.
+    pub fn attributes(&self) -> &[Varying] {
+        self.stages().find(|it| it.stage() == ExecutionModel::Vertex).map_or(&[], |it| &it.inputs)
     }
 
     pub fn stage(&self) -> ExecutionModel {
@@ -126,13 +149,30 @@ impl Shader {
         vertex_stage::build(&self.module, &self.inputs)
     }
 
-    /// The module as the device gets it.
+    /// Each of [`Self::stages`] as the device gets it.
     pub fn adapted(
         &self,
         resources: &Resources,
         specialization: &Specialization,
         filling: Filling,
-    ) -> Vec<u32> {
+    ) -> Vec<Vec<u32>> {
+        let (mut module, is_demoted) = self.prepared(resources, specialization, filling);
+        wrapper::wrap(&mut module, &self.entry, &self.outputs, is_demoted);
+        let feeder = self.feeder.iter().map(|vertex| {
+            let (mut module, _) = vertex.prepared(resources, specialization, filling);
+            wrapper::wrap_feeder(&mut module, &vertex.entry, &vertex.outputs, filling);
+            module.assemble()
+        });
+        std::iter::once(module.assemble()).chain(feeder).collect()
+    }
+
+    /// Also returns the variable that says whether to discard, if there is one.
+    fn prepared(
+        &self,
+        resources: &Resources,
+        specialization: &Specialization,
+        filling: Filling,
+    ) -> (Module, Option<u32>) {
         let mut module = self.module.clone();
         constants::specialize(&mut module, specialization);
         let places: Vec<_> = module
@@ -151,7 +191,6 @@ impl Shader {
             self.via_naga.then(|| (lower::freeze(&mut module), lower::lower(&mut module)).1).flatten();
         samplers::split(&mut module);
         cubes::flatten(&mut module);
-        wrapper::wrap(&mut module, &self.entry, &self.outputs, is_demoted);
-        module.assemble()
+        (module, is_demoted)
     }
 }

@@ -67,7 +67,7 @@ pub struct Resources {
 impl Resources {
     pub fn new(shaders: [&Shader; 2]) -> Result<Self> {
         let mut resources = Self::default();
-        for (side, shader) in shaders.into_iter().enumerate() {
+        for (side, shader) in shaders.into_iter().flat_map(Shader::stages).enumerate() {
             // naga's HLSL declares even push constants that nothing reads.
             let is_needed = |id| {
                 shader.usage.is_mentioned(id)
@@ -89,8 +89,12 @@ impl Resources {
 
     fn add(&mut self, shader: &Shader, variable: u32) -> Result<()> {
         let module = &shader.module;
-        if module.class(variable) == Some(StorageClass::PushConstant) && self.push_constants.is_none() {
-            self.push_constants = Some(Block::new(module, &shader.usage, module.pointee(variable))?);
+        if module.class(variable) == Some(StorageClass::PushConstant) {
+            let block = Block::new(module, &shader.usage, module.pointee(variable))?;
+            // Each stage of a pipeline may declare only its own part.
+            if self.push_constants.as_ref().is_none_or(|it| it.size < block.size) {
+                self.push_constants = Some(block);
+            }
         }
         let Some(key) = key(module, variable) else { return Ok(()) };
         let (ty, count) = element(module, variable);

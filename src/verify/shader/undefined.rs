@@ -36,6 +36,10 @@ impl Filling {
         Self { float: 0.01, integer: 7.0, rounding: 4, ..Self::ZERO },
     ];
 
+    pub fn value(self, scalar: Scalar) -> f64 {
+        if scalar.is_integer() { self.integer } else { self.float }
+    }
+
     pub fn as_written(self) -> Self {
         Self { forbids_regrouping: true, ..self }
     }

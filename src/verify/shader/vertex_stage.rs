@@ -33,7 +33,8 @@ pub fn build(fragment: &Module, inputs: &[Varying]) -> Vec<u32> {
     begin_entry(&mut module, ExecutionModel::Vertex);
     let [vertex, seed] =
         [BuiltIn::VertexIndex, BuiltIn::InstanceIndex].map(|it| load_index(&mut module, &[], it));
-    write_position(&mut module, vertex);
+    let corner = corner(&mut module, vertex, false);
+    write_position(&mut module, corner);
 
     let uint = module.scalar_type(Scalar::U32);
     let seed = apply(&mut module, Op::IMul, seed, 0x9e37_79b9);
@@ -53,7 +54,7 @@ pub fn build(fragment: &Module, inputs: &[Varying]) -> Vec<u32> {
     module.assemble()
 }
 
-fn write_position(module: &mut Module, vertex: u32) {
+pub fn corner(module: &mut Module, vertex: u32, has_perspective: bool) -> u32 {
     let float = module.scalar_type(Scalar::F32);
     let vector = module.intern(Op::TypeVector, 0, &[float, 4]);
     let corners = (0..VERTEX_COUNT as usize).map(|index| {
@@ -65,18 +66,24 @@ fn write_position(module: &mut Module, vertex: u32) {
             0.1 + (index * 7 % 9) as f64 / 10.0,
             1.0,
         ];
-        let components = point.map(|value| module.constant(Scalar::F32, value));
+        let distance = if has_perspective { f64::from(1 << (index % 3)) } else { 1.0 };
+        let components = point.map(|value| module.constant(Scalar::F32, value * distance));
         module.intern(Op::ConstantComposite, vector, &components)
     });
     let corners: Vec<u32> = corners.collect();
     let boolean = module.intern(Op::TypeBool, 0, &[]);
     let conditions = module.intern(Op::TypeVector, 0, &[boolean, 4]);
-    let position = (1..).zip(&corners[1..]).fold(corners[0], |position, (index, &corner)| {
+    (1..).zip(&corners[1..]).fold(corners[0], |position, (index, &corner)| {
         let index = module.constant(Scalar::U32, index.into());
         let is_it = module.emit(Op::IEqual, boolean, &[vertex, index]);
         let is_it = module.emit(Op::CompositeConstruct, conditions, &[is_it; 4]);
         module.emit(Op::Select, vector, &[is_it, corner, position])
-    });
+    })
+}
+
+pub fn write_position(module: &mut Module, position: u32) {
+    let float = module.scalar_type(Scalar::F32);
+    let vector = module.intern(Op::TypeVector, 0, &[float, 4]);
     let variable = module.add_variable(StorageClass::Output, vector);
     module.decorate(variable, Decoration::BuiltIn, &[BuiltIn::Position as u32]);
     module.emit_plain(Op::Store, &[variable, position]);

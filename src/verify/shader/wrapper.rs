@@ -3,7 +3,7 @@
 
 use spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
-use super::{Group, SamplerKind, Varying};
+use super::{Filling, Group, SamplerKind, Varying, vertex_stage};
 use crate::verify::cells::{Number, Scalar};
 use crate::verify::module::{Entry, Inst, Module};
 
@@ -61,6 +61,34 @@ pub fn wrap(module: &mut Module, entry: &Entry, outputs: &[Varying], is_demoted:
         module.emit_plain(Op::BranchConditional, &[condition, discard, merge]);
         let label = |id| Inst { id, ..Inst::plain(Op::Label, &[]) };
         module.code.extend([label(discard), Inst::plain(Op::Kill, &[]), label(merge)]);
+    }
+    end_entry(module);
+}
+
+/// For a vertex shader that feeds a fragment shader. Its own positions may cover nothing, so it gets the usual ones.
+pub fn wrap_feeder(module: &mut Module, entry: &Entry, outputs: &[Varying], filling: Filling) {
+    begin_entry(module, entry.stage);
+    for output in outputs.iter().filter(|it| it.built_in.is_none()) {
+        if module.get(output.variable).operands.len() == 1 {
+            let preset = module.constant(widened(output.scalar), filling.value(output.scalar));
+            store_output(module, output, output.variable, preset);
+        }
+    }
+    let (void, float) = (module.intern(Op::TypeVoid, 0, &[]), module.scalar_type(Scalar::F32));
+    module.emit(Op::FunctionCall, void, &[entry.function]);
+    let vertex = load_index(module, &entry.interface, BuiltIn::VertexIndex);
+    let corner = vertex_stage::corner(module, vertex, true);
+    if outputs.iter().all(|it| it.built_in != Some(BuiltIn::Position)) {
+        vertex_stage::write_position(module, corner);
+    }
+    for output in outputs {
+        let value = match output.built_in {
+            Some(BuiltIn::Position) => module.emit(Op::CompositeExtract, float, &[corner, output.component]),
+            Some(BuiltIn::ClipDistance | BuiltIn::CullDistance) => module.constant(Scalar::F32, 1.0),
+            Some(BuiltIn::Layer | BuiltIn::ViewportIndex) => module.constant(widened(output.scalar), 0.0),
+            _ => continue,
+        };
+        store_output(module, output, output.variable, value);
     }
     end_entry(module);
 }

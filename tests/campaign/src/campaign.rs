@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use wavewise_testkit::tools;
 
 use crate::program::Program;
-use crate::{generate, judge, lower, shrink, wide};
+use crate::{generate, judge, lower, pipelines, shrink, wide};
 
 /// spirv-val takes longer to start than to check a module, so it gets many at once.
 const BATCH: usize = 200;
@@ -29,24 +29,28 @@ pub enum Generator {
     Deep,
     /// Every type, kind of memory and stage, under random flags
     Wide,
+    /// The stages of a pipeline, which are linked
+    Pipelines,
 }
 
 impl Generator {
-    pub fn module(self, seed: u64) -> Vec<u32> {
+    pub fn modules(self, seed: u64) -> Vec<Vec<u32>> {
         match self {
-            Self::Deep => lower::lower(&generate::program(seed)),
-            Self::Wide => wide::module(seed),
+            Self::Deep => vec![lower::lower(&generate::program(seed))],
+            Self::Wide => vec![wide::module(seed)],
+            Self::Pipelines => pipelines::modules(seed),
         }
     }
 
     fn check(self, seed: u64) -> Result<judge::Findings> {
-        let words = self.module(seed);
+        let modules = self.modules(seed);
         match self {
             Self::Deep => {
-                let outputs = judge::check_defined(&words, seed, &judge::configurations(seed))?;
+                let outputs = judge::check_defined(&modules[0], seed, &judge::configurations(seed))?;
                 Ok(judge::Findings { outputs, doubt: None })
             }
-            Self::Wide => judge::check(&words, seed, &wide::configurations(seed)),
+            Self::Wide => judge::check(&modules[0], seed, &wide::configurations(seed)),
+            Self::Pipelines => judge::check_linked(&modules, seed, &pipelines::options(seed)),
         }
     }
 }

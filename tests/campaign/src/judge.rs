@@ -38,9 +38,13 @@ pub struct Findings {
 
 /// Fails on a difference, and returns the reason if there is no verdict.
 pub fn compare(modules: [&[u32]; 2], options: &Options, seed: u64) -> Result<Option<String>> {
+    compare_stages(&[modules], options, seed)
+}
+
+fn compare_stages(stages: &[[&[u32]; 2]], options: &Options, seed: u64) -> Result<Option<String>> {
     let first = seed as u32 % (1 << 20);
     let tolerance = if options.fast_math { 1e-3 } else { TOLERANCE };
-    let row = testing::compare(modules, options, first..first + RUNS, tolerance, RUNS);
+    let row = testing::compare_stages(stages, options, first..first + RUNS, tolerance, RUNS);
     match row["reason"].as_str() {
         _ if row["verdict"] == "differs" => bail!("{}", row["difference"]),
         Some(reason) if reason.contains("cannot run") => bail!("{reason}"),
@@ -67,6 +71,19 @@ pub fn check(words: &[u32], seed: u64, configurations: &[Options]) -> Result<Fin
             .with_context(|| format!("{}{}", describe(options), if is_second { ", twice" } else { "" }))?;
     }
     Ok(findings)
+}
+
+/// The outputs must still match.
+pub fn check_linked(modules: &[Vec<u32>], seed: u64, options: &Options) -> Result<Findings> {
+    let inputs: Vec<&[u32]> = modules.iter().map(Vec::as_slice).collect();
+    let outputs = wavewise::link(&inputs, options).with_context(|| describe(options))?;
+    let linked: Vec<&[u32]> = outputs.iter().map(|it| &it.words[..]).collect();
+    let mut only_matching = options.clone();
+    only_matching.disabled = Pass::ALL.to_vec();
+    wavewise::link(&linked, &only_matching).with_context(|| format!("{}, twice", describe(options)))?;
+    let stages: Vec<_> = inputs.into_iter().zip(linked).map(Into::into).collect();
+    let doubt = compare_stages(&stages, options, seed).with_context(|| describe(options))?;
+    Ok(Findings { outputs, doubt })
 }
 
 /// For a program whose results are defined whatever its input.

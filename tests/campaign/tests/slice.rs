@@ -8,7 +8,7 @@ use wavewise_campaign::program::{Exit, Expr, Place, Program, Sort, Step, Stmt, T
 use wavewise_campaign::{generate, judge, lower, shrink, wide};
 use wavewise_testkit::{source, tools};
 
-const ONLY_WIDE: &[Pass] = &[Pass::SimplifyFloat, Pass::IndexInPlace];
+const ONLY_WIDE: &[Pass] = &[Pass::SimplifyFloat, Pass::IndexInPlace, Pass::SubgroupAtomics];
 
 #[test]
 fn wide_programs_survive_random_flags() -> Result<()> {
@@ -20,12 +20,25 @@ fn wide_programs_survive_random_flags() -> Result<()> {
 }
 
 #[test]
+fn pipelines_survive_linking() -> Result<()> {
+    let tally = campaign::run(Generator::Pipelines, 0..200)?;
+    assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
+    assert!(
+        tally.without_verdict * 5 < tally.programs
+            && tally.passes[Pass::LinkVaryings.name()] > tally.programs
+    );
+    Ok(())
+}
+
+#[test]
 fn a_thousand_programs_survive_every_pass() -> Result<()> {
     let tally = campaign::run(Generator::Deep, 0..1000)?;
     assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
     // Compacting is not counted.
     let is_idle = |pass: &&Pass| {
-        !tally.passes.contains_key(pass.name()) && !ONLY_WIDE.contains(pass) && **pass != Pass::CompactIds
+        !tally.passes.contains_key(pass.name())
+            && !ONLY_WIDE.contains(pass)
+            && ![Pass::CompactIds, Pass::LinkVaryings].contains(pass)
     };
     assert_eq!(Pass::ALL.iter().find(is_idle), None);
     Ok(())
@@ -34,7 +47,8 @@ fn a_thousand_programs_survive_every_pass() -> Result<()> {
 #[test]
 fn the_generators_write_valid_modules() -> Result<()> {
     let wide = (0..300).filter(|&seed| !wide::is_raw(seed)).map(wide::module);
-    let modules: Vec<_> = (0..300).map(|seed| Generator::Deep.module(seed)).chain(wide).collect();
+    let others = (0..300).flat_map(|seed| [Generator::Deep, Generator::Pipelines].map(|it| it.modules(seed)));
+    let modules: Vec<_> = others.flatten().chain(wide).collect();
     tools::validate_all(modules.iter().map(|words| &words[..]))
 }
 

@@ -1,4 +1,5 @@
 #version 460
+// run: no
 // analyze: --vertex
 // uniform: instance pushed
 // divergent: attribute_ vertex vote

@@ -1,6 +1,7 @@
 #version 460
 // The index of the descriptor is uniform only inside the loop, so no load may move out of it.
 // declines: index-in-place
+// count: 1 OpVariable .* Function
 // run: no
 #extension GL_KHR_shader_subgroup_ballot : require
 layout(local_size_x = 32) in;

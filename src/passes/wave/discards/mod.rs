@@ -148,6 +148,10 @@ impl<'a> Hoister<'a> {
         // One that is stuck would hold up the later ones of this round.
         let is_stuck = |plan: &Plan| limit != usize::MAX && plan.skipped == 0 && trail.open_weight() > limit;
         match trail.plan(self.edit, &node, &profile, limit).filter(|plan| !is_stuck(plan)) {
+            // The remark is about the demote that has gone ahead of it.
+            Some(plan) if node.construct().is_some_and(|it| self.sliced.contains(&it.head)) => {
+                trail.hoist(node, &profile, &plan);
+            }
             Some(plan) => self.hoist(trail, node, &profile, &plan),
             None => trail.push(self.edit, node, &profile),
         }

@@ -133,6 +133,7 @@ fn weight(module: &Module, node: &Node) -> usize {
         Node::Inst(id) if module.is_variable(*id) => 0,
         Node::Inst(id) if module.call(*id).is_some() => CALL_WEIGHT,
         Node::Inst(id) if module.opcode(*id).is(Marks::IMAGE_OPERANDS) => SAMPLE_WEIGHT,
+        Node::Inst(id) if !module.is_plain(*id) => 1,
         Node::Inst(id) => cost::work(module, *id).max(1),
         Node::Construct(construct) => {
             let nodes = construct.regions.iter().flat_map(|region| &region.nodes);

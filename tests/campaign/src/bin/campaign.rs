@@ -30,15 +30,19 @@ fn main() -> Result<()> {
     println!("outputs in which each pass applied: {:?}", tally.passes);
     tally.failures.iter().for_each(|(seed, why)| println!("seed {seed}: {why}"));
     if let (Some(folder), Some(&(seed, _))) = (&args.keep, tally.failures.first()) {
-        let words = match args.generator {
-            Generator::Deep => lower::lower(&campaign::shrunk(seed)),
-            Generator::Wide => args.generator.module(seed),
+        let modules = match args.generator {
+            Generator::Deep => vec![lower::lower(&campaign::shrunk(seed))],
+            other => other.modules(seed),
         };
-        let (minor, listing) = (words[1] >> 8 & 0xff, tools::disassemble(&words)?);
-        std::fs::write(
-            folder.join(format!("{seed}.spvasm")),
-            format!("; seed: {seed}\n; env: spv1.{minor}\n{listing}"),
-        )?;
+        for (position, words) in modules.iter().enumerate() {
+            let (minor, listing) = (words[1] >> 8 & 0xff, tools::disassemble(words)?);
+            let name = if modules.len() == 1 {
+                format!("{seed}.spvasm")
+            } else {
+                format!("{seed}-{position}.spvasm")
+            };
+            std::fs::write(folder.join(name), format!("; seed: {seed}\n; env: spv1.{minor}\n{listing}"))?;
+        }
     }
     ensure!(tally.failures.is_empty(), "{} failures", tally.failures.len());
     Ok(())

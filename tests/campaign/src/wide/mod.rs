@@ -4,11 +4,12 @@
 //! Little is guarded, since the executor knows which results are undefined, and leaves out the lanes that
 //! have undefined behaviour.
 
-mod builder;
+pub(crate) mod builder;
 mod constants;
 mod copies;
 mod images;
 mod lanes;
+mod materials;
 mod notes;
 mod places;
 mod restricted;
@@ -20,7 +21,7 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 use spirv::{ExecutionModel, Op, StorageClass};
-use wavewise::{Goal, Options, Pass, Specialization};
+use wavewise::{Assumption, Goal, Options, Pass, Specialization};
 
 use builder::{Builder, Kind, Numeric};
 
@@ -34,6 +35,7 @@ pub fn is_raw(seed: u64) -> bool {
 
 pub fn module(seed: u64) -> Vec<u32> {
     let mut writer = Writer { rng: Rng::with_seed(seed), is_raw: is_raw(seed), ..Writer::default() };
+    writer.has_materials = seed % 4 == 1;
     writer.palette = (0..writer.rng.usize(1..4)).map(|_| writer.any_scalar()).collect();
     writer.write();
     writer.builder.finish()
@@ -54,6 +56,9 @@ pub fn configurations(seed: u64) -> [Options; 2] {
     (options.trim_interface, options.discard_to_demote) = (sometimes(), sometimes());
     (options.freeze_constants, options.strip_non_semantic) = (sometimes(), sometimes());
     (options.trim_capabilities, options.canonicalize_ids) = (sometimes(), sometimes());
+    options.subgroup_atomics = sometimes() || sometimes();
+    options.assumptions.extend((options.subgroup_atomics && !sometimes()).then_some(Assumption::SingleDraw));
+    options.discard_to_demote |= seed % 8 == 1;
     options.fast_math = sometimes() && sometimes();
     let values = SPEC_IDS.map(|id| (id, rng.u32(..2 + 3 * id)));
     let given = values.iter().filter(|_| rng.u32(..3) == 0);
@@ -85,6 +90,8 @@ struct Scope {
     debug_scope: u32,
     /// Where `break` and `continue` go.
     exits: Option<[u32; 2]>,
+    /// Lanes may have parted, so a derivative is likely to be undefined.
+    is_in_branch: bool,
 }
 
 #[derive(Default)]
@@ -106,6 +113,7 @@ struct Writer {
     has_overlaid_blocks: bool,
     /// It is as an HLSL compiler leaves it, and needs legalizing.
     is_raw: bool,
+    has_materials: bool,
     constant_arrays: HashMap<Numeric, u32>,
 }
 
@@ -169,13 +177,15 @@ impl Writer {
             self.scope.values.push((numeric, value));
             self.adopt_parameter(numeric, pointer);
         }
-        for _ in 0..self.rng.u32(if stage.is_some() { 5..14 } else { 1..5 }) {
-            self.statement(0);
+        if self.is_fragment() && self.has_materials {
+            self.material();
+        } else {
+            (0..self.rng.u32(if stage.is_some() { 5..14 } else { 1..5 })).for_each(|_| self.statement(0));
+            if self.is_fragment() && self.chance(40) {
+                self.guarding_discard();
+            }
+            self.leave();
         }
-        if self.is_fragment() && self.chance(40) {
-            self.guarding_discard();
-        }
-        self.leave();
         self.builder.effect(Op::FunctionEnd, &[]);
         self.builder.code.splice(start..start, std::mem::take(&mut self.scope.declarations));
         self.helpers.extend(result.map(|numeric| Helper { id, numeric }));

@@ -19,6 +19,7 @@ pub enum Purpose {
     /// One of two views of the buffer that is written and read. All types share it.
     Shared(Numeric, bool),
     Untyped,
+    Counters,
     Address,
     Result(Numeric),
     Private(Numeric),
@@ -259,15 +260,38 @@ impl Writer {
         self.builder.effect(Op::Store, &[pointer, value]);
     }
 
+    /// Half are on a counter that many lanes share.
     pub fn atomic(&mut self) {
-        let op = self.pick(&[Op::AtomicIAdd, Op::AtomicUMax, Op::AtomicExchange]);
-        let operands = [
-            self.shared(Numeric::UINT),
-            self.builder.uint(1),
-            self.builder.uint(0),
-            self.value(Numeric::UINT, 1),
-        ];
+        use Op::*;
+        let op = self.pick(&[
+            AtomicIAdd,
+            AtomicIAdd,
+            AtomicISub,
+            AtomicIIncrement,
+            AtomicIDecrement,
+            AtomicUMax,
+            AtomicUMin,
+            AtomicSMax,
+            AtomicSMin,
+            AtomicAnd,
+            AtomicOr,
+            AtomicXor,
+            AtomicExchange,
+        ]);
+        let pointer = if self.chance(50) {
+            self.shared(Numeric::UINT)
+        } else {
+            let index = self.index(2);
+            self.element(Purpose::Counters, Numeric::UINT, index)
+        };
+        let mut operands = vec![pointer, self.builder.uint(1), self.builder.uint(0)];
+        if !matches!(op, AtomicIIncrement | AtomicIDecrement) {
+            operands.push(if self.chance(50) { self.lane() } else { self.value(Numeric::UINT, 1) });
+        }
         let old = self.op(op, Numeric::UINT, &operands);
+        if self.chance(50) {
+            self.publish(Numeric::UINT, old);
+        }
         self.scope.values.push((Numeric::UINT, old));
     }
 }

@@ -48,7 +48,7 @@ impl Writer {
         (0..self.rng.u32(..3)).for_each(|_| _ = self.function(None));
         let (mut entries, mut modes) = (Vec::new(), Vec::new());
         for name in &["main", "other"][..1 + usize::from(self.chance(20))] {
-            let stage = self.pick(&STAGES);
+            let stage = if self.has_materials { Fragment } else { self.pick(&STAGES) };
             let function = self.function(Some(stage));
             let is_of_another = |id: &u32| {
                 self.globals.iter().filter(|it| it.1 == id).any(|it| match it.0 {
