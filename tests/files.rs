@@ -15,7 +15,9 @@ const CHANGING_FLAGS: [&str; 5] = ["--strip-", "--trim-", "--specialize", "--set
 
 fn main() -> Result<()> {
     let sources = source::find("tests/files")?;
-    let mut trials: Vec<Trial> = Pass::ALL.iter().map(|&pass| coverage(pass, &sources)).collect();
+    // Linking needs several modules, so `link.rs` tests it.
+    let passes = Pass::ALL.iter().filter(|&&pass| pass != Pass::LinkVaryings);
+    let mut trials: Vec<Trial> = passes.map(|&pass| coverage(pass, &sources)).collect();
     trials.extend(sources.into_iter().map(|source| {
         Trial::test(source.name.clone(), move || run(&source).map_err(|error| format!("{error:#}").into()))
     }));

@@ -1,0 +1,20 @@
+#version 460
+// env: vulkan1.1
+// declines: hoist-discards
+// check: OpImageSampleExplicitLod
+// check: if .*OpStore
+// check: OpKill
+// check: > .*not hoisted: .* has an effect that must happen
+layout(location = 0) in vec4 v;
+layout(location = 0) out vec4 color;
+layout(binding = 1) uniform sampler2D tex;
+vec4 shade() {
+    vec4 sum = vec4(0);
+    for (int i = 1; i < 17; i++) sum += textureLod(tex, v.zw * float(i), 0.0);
+    return sum;
+}
+layout(binding = 0) buffer Notes { uint hasDiscarded; };
+void main() {
+    color = shade();
+    if (v.x < 0.5) { hasDiscarded = 1u; discard; }
+}

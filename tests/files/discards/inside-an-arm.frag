@@ -1,0 +1,21 @@
+#version 460
+// fires: hoist-discards
+// check: if if .*OpDemote
+// check: if .*OpImageSampleExplicitLod
+#extension GL_EXT_demote_to_helper_invocation : require
+layout(location = 0) in vec4 v;
+layout(location = 0) out vec4 color;
+layout(binding = 1) uniform sampler2D tex;
+layout(binding = 2) uniform Material { vec4 tint; vec4 planes[4]; float cutoff; uint mode; } m;
+vec4 shade() {
+    vec4 sum = vec4(0);
+    for (int i = 1; i < 17; i++) sum += textureLod(tex, v.zw * float(i), 0.0);
+    return sum;
+}
+void main() {
+    color = m.tint;
+    if (v.y > 0.25) {
+        color = shade();
+        if (v.x < 0.5) demote;
+    }
+}
