@@ -28,6 +28,8 @@ pub const SHAPES: &[(&str, u32)] = &[
     ("kills", 15_000),
     ("demotes-past-derivatives", 15_000),
     ("kills-past-derivatives --discard-to-demote", 15_000),
+    ("kills-in-shared-branches", 15_000),
+    ("kills-nested", 1_000),
     ("doubling", 400),
     ("doubling --inline-all", 200),
     ("hinted-loops", 300),
@@ -110,6 +112,8 @@ fn write_work(writer: &mut Writer, name: &str, size: u32) -> u32 {
         "kills" | "kills-past-derivatives" | "demotes-past-derivatives" => {
             writer.function(|it| it.discards(size, name.starts_with("demotes"), name != "kills"))
         }
+        "kills-in-shared-branches" => writer.function(|it| it.nested_kills(size / 3, 3)),
+        "kills-nested" => writer.function(|it| it.nested_kills(1, size)),
         "hinted-loops" => writer.function(|it| {
             let counter = it.locals(1)[0];
             steps().for_each(|_| it.counted_loop(counter, HINTED_TRIPS, LoopControl::UNROLL));

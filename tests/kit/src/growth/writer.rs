@@ -271,6 +271,25 @@ impl Writer {
         }
     }
 
+    /// Nests of branches, each of which has a kill between its shading. No condition depends on that shading.
+    pub fn nested_kills(&mut self, nests: u32, depth: u32) {
+        let (seed, boolean) = (self.load(self.cell), self.builder.type_bool());
+        for nest in 0..nests {
+            let mut merges = Vec::new();
+            for step in nest * depth..(nest + 1) * depth {
+                let number = self.constant(step);
+                let enters = self.builder.u_greater_than_equal(boolean, None, seed, number).unwrap();
+                merges.push(self.begin_branch(enters));
+                self.mix(step);
+                let dies = self.builder.i_equal(boolean, None, seed, number).unwrap();
+                let merge = self.begin_branch(dies);
+                self.builder.kill().unwrap();
+                self.builder.begin_block(Some(merge)).unwrap();
+            }
+            merges.into_iter().rev().for_each(|merge| self.jump_then_start(merge, merge));
+        }
+    }
+
     fn declare(&mut self, count: u32, class: StorageClass, initializer: Option<u32>) -> Vec<u32> {
         let ty = self.builder.type_pointer(None, class, self.uint);
         (0..count).map(|_| self.builder.variable(ty, None, class, initializer)).collect()
