@@ -5,6 +5,7 @@ mod analyze;
 mod cmake;
 mod collisions;
 mod control_characters;
+mod link;
 mod optimize;
 mod paths;
 mod pipeline;

@@ -3,6 +3,7 @@
 mod folding;
 mod generated;
 mod names;
+mod pipelines;
 mod resources;
 mod shaders;
 mod uniformity;
