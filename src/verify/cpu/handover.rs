@@ -133,7 +133,9 @@ impl Machine<'_> {
         match self.code.entry.stage {
             ExecutionModel::Geometry => {
                 let strips = std::mem::take(&mut self.record.emitted).into_iter().zip(&self.record.fates);
-                strips.map(|(strip, &fate)| primitive(if fate == Fate::Finished { strip } else { Vec::new() })).collect()
+                strips
+                    .map(|(strip, &fate)| primitive(if fate == Fate::Finished { strip } else { Vec::new() }))
+                    .collect()
             }
             ExecutionModel::Vertex | ExecutionModel::TessellationEvaluation => {
                 let vertex = |lane: usize| match self.record.fates[lane] {
