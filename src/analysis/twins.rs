@@ -49,6 +49,17 @@ impl<T: Copy> Twins<T> {
         None
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The last twin of `id`, with its stamp.
+    pub fn find(&self, module: &Module, id: Id) -> Option<(Id, T)> {
+        let hash = hash(module.opcode(id), module.args(id), module.literals(id));
+        let is_twin = |other: &Seen<T>| other.hash == hash && are_twins(module, id, other.id);
+        self.0.find(spread(hash), is_twin).map(|seen| (seen.id, seen.stamp))
+    }
+
     /// The last access chain of the same kind and base as `chain`, with these indices. Without any, the base.
     pub fn find_chain(&self, module: &Module, chain: Id, indices: &[Id]) -> Option<Id> {
         let (opcode, base) = (module.opcode(chain), module.arg(chain, 0));

@@ -245,6 +245,15 @@ impl Module {
         self[id].is(Flags::GLOBAL)
     }
 
+    /// Whether the two differ only in their operands, which have the same types.
+    pub fn is_same_operation(&self, a: Id, b: Id) -> bool {
+        let types = |id: Id| self.args(id).iter().map(|&it| self.type_of(it));
+        (self[a].opcode, self[a].ty) == (self[b].opcode, self[b].ty)
+            && !(self[a].flags ^ self[b].flags).intersects(Flags::ANY_DECORATION)
+            && types(a).eq(types(b))
+            && self.has_same_decorations(a, b)
+    }
+
     pub fn is_non_uniform(&self, id: Id) -> bool {
         self[id].is(Flags::NON_UNIFORM)
     }

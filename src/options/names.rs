@@ -139,6 +139,8 @@ named! {
     SubgroupAtomics "subgroup-atomics" "Do an atomic once for each subgroup, if the option of that name asks for it",
     DiscardToDemote "discard-to-demote" "Turn kills into demotes, if the option of that name asks for it",
     HoistDiscards "hoist-discards" "Move conditional discards above the shading",
+    Vectorize "vectorize" "Turn equal operations on the components of vectors back into one",
+    ShareBranches "share-branches" "Compute once what both arms of a branch compute, or an arm and the code after it",
     Sink "sink" "Move an instruction into the one branch that uses it",
     LinkVaryings "link-varyings" "When stages are linked, remove, propagate and pack what goes between them",
     DeadFunctions "dead-functions" "Remove functions that no entry point reaches",

@@ -22,3 +22,8 @@ pub fn work(module: &Module, id: Id) -> usize {
 pub fn registers(module: &Module, value: Id) -> usize {
     if module.is_global(value) || !module.is_plain(value) { 0 } else { components(module, value) }
 }
+
+#[inline]
+pub fn is_free(module: &Module, id: Id) -> bool {
+    matches!(module.opcode(id).row().cost, Cost::PerResult(0))
+}

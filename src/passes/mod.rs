@@ -16,6 +16,7 @@ pub mod parameters;
 pub mod promote;
 mod prospect;
 pub mod select_to_phi;
+pub mod share;
 pub mod simplify;
 pub mod sink;
 pub mod specialize;
@@ -27,6 +28,7 @@ pub mod tables;
 pub mod trim_members;
 pub mod unroll;
 pub mod varyings;
+pub mod vectorize;
 pub mod wave;
 
 pub use context::Context;

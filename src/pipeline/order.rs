@@ -11,8 +11,9 @@ use crate::options::{InterfacePart, Pass};
 use crate::passes::parameters::{self, Passing};
 use crate::passes::wave::{atomics, demote, discards, subgroup};
 use crate::passes::{
-    Context, Prospect, conform, dead_globals, hoist, in_place, no_undef, promote, select_to_phi, simplify,
-    sink, specialize, strip_debug, strip_non_semantic, sweep, tables, trim_members, unroll,
+    Context, Prospect, conform, dead_globals, hoist, in_place, no_undef, promote, select_to_phi, share,
+    simplify, sink, specialize, strip_debug, strip_non_semantic, sweep, tables, trim_members, unroll,
+    vectorize,
 };
 
 impl Pipeline<'_> {
@@ -45,7 +46,11 @@ impl Pipeline<'_> {
             self.move_discards()?;
         }
         for function in self.graph.callees_first.clone() {
+            if self.run_if_on(Step::VECTORIZE, function, vectorize::run)? {
+                self.run(Step::SWEEP, function, sweep::run)?;
+            }
             self.run_if_on(Step::SINK, function, sink::run)?;
+            self.run_if_on(Step::SHARE, function, share::run)?;
             if options.remarks && self.context.runs(Pass::Unroll) {
                 unroll::explain(&self.program.module, &self.program.functions[function], &self.context);
             }

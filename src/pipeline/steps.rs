@@ -49,6 +49,8 @@ steps! {
     ATOMICS "subgroup-atomics" [SubgroupAtomics],
     DEMOTE "discard-to-demote" [DiscardToDemote],
     DISCARDS "hoist-discards" [HoistDiscards],
+    VECTORIZE "vectorize" [Vectorize],
+    SHARE "share-branches" [ShareBranches],
     SINK "sink" [Sink],
     DEAD_FUNCTIONS "dead-functions" [DeadFunctions],
     CONFORM "conform" [],

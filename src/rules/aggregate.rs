@@ -147,7 +147,7 @@ impl Rewriter<'_> {
         if members.iter().all(|&member| ir.is_constant(member)) && !ir.holds_address(self.ty) {
             return Some(Rewrite::Value(self.edit.composite_constant(self.ty, members)));
         }
-        let (source, path) = self.common_source(members)?;
+        let Some((source, path)) = self.common_source(members) else { return self.transpose(members) };
         if ir.type_within(ir.type_of(source), &path)? == self.ty {
             self.member_of(source, &path)
         } else {

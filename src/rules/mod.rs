@@ -11,6 +11,7 @@ mod table;
 mod term;
 #[cfg(test)]
 mod tests;
+mod transpose;
 mod vector;
 
 use smallvec::SmallVec;

@@ -32,6 +32,10 @@ impl Editor {
         self.intern_type(Op::TypeVector, &[component], &[count])
     }
 
+    pub fn matrix_type(&mut self, column: Type, count: u32) -> Type {
+        self.intern_type(Op::TypeMatrix, &[column], &[count])
+    }
+
     pub fn pair_type(&mut self, first: Type, second: Type) -> Type {
         self.intern_type(Op::TypeStruct, &[first, second], &[])
     }

@@ -103,8 +103,9 @@ impl Editor {
         let copy = self.duplicate(id);
         self.0.set_args(copy, operands);
         self.0[copy].ty = ty;
-        if self.opcode(id) == Opcode::VectorTimesScalar && self.vector_length(copy).is_none() {
-            self.0[copy].set_opcode(Opcode::FMul);
+        if matches!(self.opcode(id), Opcode::FMul | Opcode::VectorTimesScalar) {
+            let is_scaling = self.type_of(operands[1]) != ty;
+            self.0[copy].set_opcode(if is_scaling { Opcode::VectorTimesScalar } else { Opcode::FMul });
         }
         copy
     }

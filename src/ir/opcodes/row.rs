@@ -72,6 +72,8 @@ bitflags::bitflags! {
         const EMITS = 1 << 19;
         /// Its result must have an unsigned type.
         const UNSIGNED = 1 << 20;
+        /// Some operand is a scalar even where the result is a vector.
+        const MIXES_SHAPES = 1 << 21;
     }
 }
 

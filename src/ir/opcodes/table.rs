@@ -115,9 +115,9 @@ opcodes! {
         ShiftRightArithmetic => EACH.means(Bits2(|a, b| Some((a.signed() >> b.distance_in(a)?) as u64))),
         BitCount => EACH.means(Bits1(|a| Some(a.bits.count_ones().into()))),
         BitReverse => EACH.means(Bits1(|a| Some(a.bits.reverse_bits() >> (64 - a.scalar.width)))),
-        BitFieldUExtract => EACH.means(Bits3(bits::extract_field)),
-        BitFieldSExtract => EACH.means(Bits3(bits::extract_signed_field)),
-        BitFieldInsert => EACH.means(Bits4(bits::insert_field)),
+        BitFieldUExtract => EACH.marked(Marks::MIXES_SHAPES).means(Bits3(bits::extract_field)),
+        BitFieldSExtract => EACH.marked(Marks::MIXES_SHAPES).means(Bits3(bits::extract_signed_field)),
+        BitFieldInsert => EACH.marked(Marks::MIXES_SHAPES).means(Bits4(bits::insert_field)),
 
         LogicalNot => DECIDES.means(Bits1(|a| Some(!a.bits))),
         LogicalAnd => DECIDES.with(Traits::COMMUTATIVE).means(Bits2(|a, b| Some(a.bits & b.bits))),
@@ -155,7 +155,7 @@ opcodes! {
         FAdd => COMMUTES.means(Real2(|a, b| Some(reals::sum(a, b)))),
         FSub => EACH.means(Real2(|a, b| Some(reals::sum(a, -b)))),
         FMul => COMMUTES.means(Real2(reals::product)),
-        VectorTimesScalar => EACH.means(Real2(reals::product)),
+        VectorTimesScalar => EACH.marked(Marks::MIXES_SHAPES).means(Real2(reals::product)),
         // Division may be off by 2.5 units in the last place, even where the quotient is representable.
         FDiv => function(Real2(|a, b| (a == 0.0 || a / b != 0.0).then(|| Approximate(a / b)))),
         FRem | FMod => function(Real2(reals::remainder)),
