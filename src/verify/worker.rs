@@ -57,7 +57,7 @@ pub fn serve() -> ! {
     let (sender, requests) = mpsc::channel();
     // The end of the input means that the parent is gone, even if a shader hangs.
     std::thread::spawn(move || {
-        let lines = std::io::stdin().lines().map_while(Result::ok);
+        let lines = request_stream().lines().map_while(Result::ok);
         lines.map_while(|line| serde_json::from_str(&line).ok()).for_each(|request| _ = sender.send(request));
         std::process::exit(0)
     });
@@ -83,6 +83,15 @@ pub fn serve() -> ! {
         });
     }
     std::process::exit(0)
+}
+
+/// Mesa's Intel driver can close descriptor 0 while it lists its devices, so the child reads from a duplicate.
+fn request_stream() -> Box<dyn BufRead> {
+    #[cfg(unix)]
+    if let Ok(duplicate) = std::os::fd::AsFd::as_fd(&std::io::stdin()).try_clone_to_owned() {
+        return Box::new(BufReader::new(std::fs::File::from(duplicate)));
+    }
+    Box::new(std::io::stdin().lock())
 }
 
 fn borrowed(stages: &[[Vec<u32>; 2]]) -> Vec<[&[u32]; 2]> {
