@@ -24,6 +24,8 @@ mod data;
 #[cfg(feature = "verify")]
 mod gpu;
 #[cfg(feature = "verify")]
+mod machine_code;
+#[cfg(feature = "verify")]
 mod pictures;
 #[cfg(feature = "verify")]
 mod second_opinion;
@@ -38,6 +40,7 @@ pub use settings::Settings;
 #[cfg(feature = "verify")]
 pub use {
     gpu::{Backend, DeviceChoice},
+    machine_code::{CompiledEntry, Figures},
     verdict::{Outcome, Verdict},
     worker::{WORKER_ARGUMENT, Worker, serve},
 };

@@ -11,7 +11,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::gpu::{self, Backend, DeviceChoice, Gpu};
+use super::gpu::{self, Backend, Compiler, DeviceChoice, Gpu};
+use super::machine_code::CompiledEntry;
 use super::verdict::{Difference, Outcome, Verdict};
 use super::{Settings, cpu, second_opinion, trial};
 use crate::escape::Escaped;
@@ -29,6 +30,8 @@ const HANG_FACTOR: u32 = 10;
 enum Request {
     List(DeviceChoice),
     Compare(DeviceChoice, Vec<[Vec<u32>; 2]>, Settings),
+    OpenCompiler(DeviceChoice),
+    Compile(DeviceChoice, Vec<u32>),
 }
 
 /// What the child is about to do.
@@ -50,6 +53,9 @@ enum Reply {
     Step(Step),
     Adapters(Vec<String>),
     Outcome(Box<Outcome>),
+    Compiler(String),
+    Compiled(Vec<CompiledEntry>),
+    Refusal(String),
 }
 
 /// The child's side.
@@ -63,7 +69,8 @@ pub fn serve() -> ! {
     });
     let send =
         |reply: Reply| println!("\n{MARK}{}", serde_json::to_string(&reply).expect("replies are plain data"));
-    let mut device = None;
+    let refuse = |reason: &anyhow::Error| Reply::Refusal(format!("{reason:#}"));
+    let (mut device, mut compiler) = (None, None);
     for request in requests {
         send(match request {
             Request::List(choice) => Reply::Adapters(gpu::list_adapters(&choice)),
@@ -79,6 +86,19 @@ pub fn serve() -> ! {
                     Err(reason) => Outcome::without_answer(Verdict::Inconclusive, reason),
                 };
                 Reply::Outcome(Box::new(outcome))
+            }
+            Request::OpenCompiler(choice) => match compiler.get_or_insert_with(|| Compiler::open(&choice)) {
+                Ok(compiler) => Reply::Compiler(compiler.description.clone()),
+                Err(reason) => refuse(reason),
+            },
+            Request::Compile(choice, words) => {
+                match compiler.get_or_insert_with(|| Compiler::open(&choice)) {
+                    Ok(compiler) => {
+                        send(Reply::Step(Step::named("compiling".into())));
+                        compiler.compile(&words).map_or_else(|reason| refuse(&reason), Reply::Compiled)
+                    }
+                    Err(reason) => refuse(reason),
+                }
             }
         });
     }
@@ -175,6 +195,24 @@ impl Worker {
         match self.ask(&Request::List(self.choice.clone()))? {
             Reply::Adapters(adapters) => Ok(adapters),
             _ => bail!("the device process gave no list"),
+        }
+    }
+
+    /// Describes the adapter, or says why it gives no statistics.
+    pub fn open_compiler(&mut self) -> Result<String> {
+        match self.ask(&Request::OpenCompiler(self.choice.clone()))? {
+            Reply::Compiler(description) => Ok(description),
+            Reply::Refusal(reason) => bail!(reason),
+            _ => bail!("the device process named no adapter"),
+        }
+    }
+
+    /// The driver's statistics for each entry point. Nothing is run.
+    pub fn compile(&mut self, words: Vec<u32>) -> Result<Vec<CompiledEntry>> {
+        match self.ask(&Request::Compile(self.choice.clone(), words))? {
+            Reply::Compiled(entries) => Ok(entries),
+            Reply::Refusal(reason) => bail!(reason),
+            _ => bail!("the device process gave no statistics"),
         }
     }
 

@@ -6,6 +6,7 @@ mod names;
 mod pipelines;
 mod resources;
 mod shaders;
+mod statistics;
 mod uniformity;
 mod verdicts;
 

@@ -51,7 +51,7 @@ pub struct Device {
     one_workgroup: bool,
 }
 
-fn parse_timeout(text: &str) -> Result<Duration> {
+pub fn parse_timeout(text: &str) -> Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }
 

@@ -20,7 +20,7 @@ use crate::escape::Escaped;
 use crate::verify::{Outcome, Settings, Verdict, Worker};
 use crate::{Error, Options, Pass, binary};
 use device::Device;
-pub use device::Gate;
+pub use device::{Gate, parse_timeout};
 
 const EXAMPLES: &str = "\
 Examples:

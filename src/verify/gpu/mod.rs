@@ -3,6 +3,7 @@
 
 mod arena;
 mod bindings;
+mod compiler;
 mod draw;
 mod known_answer;
 mod readback;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use spirv::Capability;
 use wgpu::Features;
 
+pub use compiler::Compiler;
 pub use run::{Pipeline, Scene, Workload};
 
 use super::shader::{ENTRY_NAME, Shader};
@@ -75,6 +77,20 @@ fn adapters(choice: &DeviceChoice) -> Vec<wgpu::Adapter> {
     adapters
 }
 
+fn choose_adapter(choice: &DeviceChoice) -> Result<wgpu::Adapter> {
+    let mut adapters = adapters(choice).into_iter();
+    match &choice.adapter {
+        None => adapters.next().context("there is no adapter"),
+        Some(wanted) => match wanted.parse() {
+            Ok(position) => adapters.nth(position),
+            Err(_) => {
+                adapters.find(|adapter| describe(adapter).to_lowercase().contains(&wanted.to_lowercase()))
+            }
+        }
+        .with_context(|| format!("there is no adapter `{wanted}`; `verify --list-adapters` shows them")),
+    }
+}
+
 fn describe(adapter: &wgpu::Adapter) -> String {
     let info = adapter.get_info();
     format!("{} ({}, {})", info.name, info.backend, format!("{} {}", info.driver, info.driver_info).trim())
@@ -111,17 +127,7 @@ fn wanted_features() -> Features {
 
 impl Gpu {
     pub fn open(choice: &DeviceChoice) -> Result<Self> {
-        let mut adapters = adapters(choice).into_iter();
-        let adapter = match &choice.adapter {
-            None => adapters.next().context("there is no adapter")?,
-            Some(wanted) => match wanted.parse() {
-                Ok(position) => adapters.nth(position),
-                Err(_) => {
-                    adapters.find(|adapter| describe(adapter).to_lowercase().contains(&wanted.to_lowercase()))
-                }
-            }
-            .with_context(|| format!("there is no adapter `{wanted}`; --list-adapters shows them"))?,
-        };
+        let adapter = choose_adapter(choice)?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted_features(),
             required_limits: adapter.limits(),

@@ -1,5 +1,7 @@
 //! Opens a Vulkan device with every shader feature that it has. wgpu alone would enable only what WGSL needs.
 
+use std::ffi::CStr;
+
 use anyhow::{Context, Result};
 use ash::{ext, khr, vk};
 use spirv::Capability::{self, *};
@@ -67,25 +69,8 @@ pub fn open(adapter: &wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Res
     let (instance, physical) = (hal.shared_instance().raw_instance(), hal.raw_physical_device());
     let mut extensions = hal.required_device_extensions(descriptor.required_features);
     let mut all = AllFeatures::default();
-    let mut chain = vk::PhysicalDeviceFeatures2::default()
-        .push_next(&mut all.v11)
-        .push_next(&mut all.v12)
-        .push_next(&mut all.v13);
-    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 7] = [
-        (ext::robustness2::NAME, &mut all.robustness),
-        (ext::shader_atomic_float::NAME, &mut all.atomic_float),
-        (ext::fragment_shader_interlock::NAME, &mut all.interlock),
-        (khr::shader_maximal_reconvergence::NAME, &mut all.reconvergence),
-        (khr::shader_quad_control::NAME, &mut all.quad),
-        (khr::shader_float_controls2::NAME, &mut all.float_controls),
-        (khr::shader_subgroup_rotate::NAME, &mut all.rotate),
-    ];
-    for (name, features) in optional {
-        if hal.physical_device_capabilities().supports_extension(name) {
-            extensions.extend((!extensions.contains(&name)).then_some(name));
-            chain = chain.push_next(features);
-        }
-    }
+    let mut chain =
+        all.chain(|name| hal.physical_device_capabilities().supports_extension(name), &mut extensions);
     let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
     let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
     let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
@@ -108,13 +93,13 @@ pub fn open(adapter: &wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Res
             hal.device_from_raw(raw, None, &extensions, features, limits, &descriptor.memory_hints, 0, 0)?;
         (adapter.create_device_from_hal(opened, descriptor)?, core)
     };
-    let capabilities = capabilities(&core, &all, subgroups.supported_operations, &floats);
+    let [capabilities, _] = capabilities(&core, &all, subgroups.supported_operations, &floats);
     let (missing_extensions, subgroup_stages) = (missing_extensions(&all), subgroups.supported_stages);
     Ok((pair, Support { capabilities, missing_extensions, newest_version, subgroup_stages }))
 }
 
 #[derive(Default)]
-struct AllFeatures<'a> {
+pub struct AllFeatures<'a> {
     v11: vk::PhysicalDeviceVulkan11Features<'a>,
     v12: vk::PhysicalDeviceVulkan12Features<'a>,
     v13: vk::PhysicalDeviceVulkan13Features<'a>,
@@ -127,13 +112,44 @@ struct AllFeatures<'a> {
     rotate: vk::PhysicalDeviceShaderSubgroupRotateFeaturesKHR<'a>,
 }
 
+impl AllFeatures<'_> {
+    /// Links the structs that the device knows, and adds their extensions to the list.
+    pub fn chain(
+        &mut self,
+        has_extension: impl Fn(&CStr) -> bool,
+        extensions: &mut Vec<&CStr>,
+    ) -> vk::PhysicalDeviceFeatures2<'_> {
+        let mut chain = vk::PhysicalDeviceFeatures2::default()
+            .push_next(&mut self.v11)
+            .push_next(&mut self.v12)
+            .push_next(&mut self.v13);
+        let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 7] = [
+            (ext::robustness2::NAME, &mut self.robustness),
+            (ext::shader_atomic_float::NAME, &mut self.atomic_float),
+            (ext::fragment_shader_interlock::NAME, &mut self.interlock),
+            (khr::shader_maximal_reconvergence::NAME, &mut self.reconvergence),
+            (khr::shader_quad_control::NAME, &mut self.quad),
+            (khr::shader_float_controls2::NAME, &mut self.float_controls),
+            (khr::shader_subgroup_rotate::NAME, &mut self.rotate),
+        ];
+        for (name, features) in optional {
+            if has_extension(name) {
+                extensions.extend((!extensions.contains(&name)).then_some(name));
+                chain = chain.push_next(features);
+            }
+        }
+        chain
+    }
+}
+
+/// Those that the device has, and those that it is known to lack.
 #[rustfmt::skip]
-fn capabilities(
+pub fn capabilities(
     core: &vk::PhysicalDeviceFeatures,
     all: &AllFeatures,
     subgroups: vk::SubgroupFeatureFlags,
     floats: &vk::PhysicalDeviceFloatControlsProperties,
-) -> Vec<Capability> {
+) -> [Vec<Capability>; 2] {
     use vk::SubgroupFeatureFlags as Subgroup;
     let AllFeatures { v11, v12, v13, .. } = all;
     let has = |operations| u32::from(subgroups.contains(operations));
@@ -200,5 +216,5 @@ fn capabilities(
         (all.float_controls.shader_float_controls2, &[FloatControls2]),
         (all.rotate.shader_subgroup_rotate, &[GroupNonUniformRotateKHR]),
     ];
-    table.iter().filter(|row| row.0 != 0).flat_map(|row| row.1).copied().collect()
+    [true, false].map(|has| table.iter().filter(|row| (row.0 != 0) == has).flat_map(|row| row.1).copied().collect())
 }

@@ -2,6 +2,8 @@
 
 mod constants;
 mod cubes;
+mod descriptors;
+mod fragment_stage;
 mod interface;
 mod layout;
 mod lower;
@@ -18,6 +20,7 @@ use anyhow::{Result, bail};
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
 pub use constants::Specialization;
+pub use descriptors::{Descriptor, InputAttachment};
 pub use interface::Varying;
 pub use layout::{Block, Field, Role};
 pub use pointees::{ARENA_BYTES, Pointee};
@@ -147,6 +150,18 @@ impl Shader {
     /// A vertex stage that feeds this fragment shader.
     pub fn vertex_stage(&self) -> Vec<u32> {
         vertex_stage::build(&self.module, &self.inputs)
+    }
+
+    /// A fragment stage that uses all that this vertex shader passes on.
+    pub fn fragment_stage(&self) -> Vec<u32> {
+        fragment_stage::build(&self.module, &self.outputs)
+    }
+
+    /// Whether this fragment shader reads an input at each corner of its triangle.
+    pub fn has_per_vertex_inputs(&self) -> bool {
+        self.inputs
+            .iter()
+            .any(|it| self.module.decoration(it.variable, None, Decoration::PerVertexKHR).is_some())
     }
 
     /// Each of [`Self::stages`] as the device gets it.

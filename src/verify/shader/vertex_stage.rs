@@ -19,18 +19,7 @@ use crate::verify::module::{Inst, Module};
 pub const VERTEX_COUNT: u32 = 24;
 
 pub fn build(fragment: &Module, inputs: &[Varying]) -> Vec<u32> {
-    let mut module = Module::default();
-    module.header = Header { version: 0x0001_0300, generator: 0, bound: 1 };
-    let narrow =
-        inputs.iter().any(|input| input.scalar.bits == 16).then_some(Capability::StorageInputOutput16);
-    module.preamble.extend(
-        [Capability::Shader].into_iter().chain(narrow).map(|it| Inst::plain(Op::Capability, &[it as u32])),
-    );
-    module
-        .preamble
-        .push(Inst::plain(Op::MemoryModel, &[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32]));
-    module.preamble.push(Inst::plain(Op::EntryPoint, &[0, 0, 0]));
-    begin_entry(&mut module, ExecutionModel::Vertex);
+    let mut module = begin_partner(ExecutionModel::Vertex, inputs);
     let [vertex, seed] =
         [BuiltIn::VertexIndex, BuiltIn::InstanceIndex].map(|it| load_index(&mut module, &[], it));
     let corner = corner(&mut module, vertex, false);
@@ -52,6 +41,22 @@ pub fn build(fragment: &Module, inputs: &[Varying]) -> Vec<u32> {
     }
     end_entry(&mut module);
     module.assemble()
+}
+
+/// A new module that can declare these varyings, with its entry point begun.
+pub fn begin_partner(stage: ExecutionModel, varyings: &[Varying]) -> Module {
+    let mut module = Module::default();
+    module.header = Header { version: 0x0001_0300, generator: 0, bound: 1 };
+    let narrow = varyings.iter().any(|it| it.scalar.bits == 16).then_some(Capability::StorageInputOutput16);
+    module.preamble.extend(
+        [Capability::Shader].into_iter().chain(narrow).map(|it| Inst::plain(Op::Capability, &[it as u32])),
+    );
+    module
+        .preamble
+        .push(Inst::plain(Op::MemoryModel, &[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32]));
+    module.preamble.push(Inst::plain(Op::EntryPoint, &[0, 0, 0]));
+    begin_entry(&mut module, stage);
+    module
 }
 
 pub fn corner(module: &mut Module, vertex: u32, has_perspective: bool) -> u32 {
@@ -111,22 +116,18 @@ fn generate(module: &mut Module, state: u32, position: u32, scalar: Scalar) -> u
     }
 }
 
-fn copy_type(module: &mut Module, fragment: &Module, ty: u32) -> u32 {
-    if let Some(scalar) = fragment.scalar(ty) {
+pub fn copy_type(module: &mut Module, partner: &Module, ty: u32) -> u32 {
+    if let Some(scalar) = partner.scalar(ty) {
         return module.scalar_type(scalar);
     }
-    let members: Vec<u32> = fragment
-        .members(ty)
-        .into_iter()
-        .flatten()
-        .map(|member| copy_type(module, fragment, member))
-        .collect();
-    match fragment.get(ty).op {
+    let members: Vec<u32> =
+        partner.members(ty).into_iter().flatten().map(|member| copy_type(module, partner, member)).collect();
+    match partner.get(ty).op {
         Op::TypeStruct => {
             let copy = module.declare(Op::TypeStruct, 0, &members);
             (0..members.len() as u32)
-                .for_each(|member| copy_places(module, fragment, (ty, Some(member)), copy));
-            if fragment.decoration(ty, None, Decoration::Block).is_some() {
+                .for_each(|member| copy_places(module, partner, (ty, Some(member)), copy));
+            if partner.decoration(ty, None, Decoration::Block).is_some() {
                 module.decorate(copy, Decoration::Block, &[]);
             }
             copy
@@ -139,10 +140,10 @@ fn copy_type(module: &mut Module, fragment: &Module, ty: u32) -> u32 {
     }
 }
 
-fn copy_places(module: &mut Module, fragment: &Module, (source, member): (u32, Option<u32>), target: u32) {
+pub fn copy_places(module: &mut Module, partner: &Module, (source, member): (u32, Option<u32>), target: u32) {
     use Decoration::*;
     for decoration in [Location, Component, Flat, NoPerspective, Centroid] {
-        let Some(value) = fragment.decoration(source, member, decoration) else { continue };
+        let Some(value) = partner.decoration(source, member, decoration) else { continue };
         let parameters = matches!(decoration, Location | Component).then_some(value);
         let operands: Vec<u32> =
             [Some(target), member, Some(decoration as u32), parameters].into_iter().flatten().collect();

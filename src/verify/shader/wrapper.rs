@@ -98,7 +98,7 @@ pub fn widened(scalar: Scalar) -> Scalar {
 }
 
 /// A 16-bit output may be of a type that allows no constant, so values go through 32 bits.
-fn convert(module: &mut Module, value: u32, from: Scalar, to: Scalar) -> u32 {
+pub fn convert(module: &mut Module, value: u32, from: Scalar, to: Scalar) -> u32 {
     let op = match to.number {
         _ if from == to => return value,
         Number::Float => Op::FConvert,

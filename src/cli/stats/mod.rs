@@ -1,5 +1,11 @@
 //! `wavewise stats`.
 
+mod changes;
+#[cfg(feature = "verify")]
+mod device;
+#[cfg(feature = "verify")]
+mod machine_code;
+
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::PathBuf;
@@ -13,6 +19,7 @@ use super::record::Size;
 use super::{files, json, pairs, wrong_usage};
 use crate::binary::{self, Header};
 use crate::escape::Escaped;
+use changes::{Changes, change};
 
 /// Higher ones give a little less, and take many times as long.
 const COMPRESSION_LEVEL: i32 = 9;
@@ -35,6 +42,10 @@ pub struct Args {
 
     #[command(flatten)]
     extensions: jobs::Extensions,
+
+    #[cfg(feature = "verify")]
+    #[command(flatten)]
+    device: device::Flags,
 }
 
 #[derive(Serialize)]
@@ -44,22 +55,26 @@ struct Row {
     after: Size,
 }
 
+/// What there is to say of the pairs that could be read.
+struct Findings {
+    text: String,
+    json: serde_json::Value,
+    status: ExitCode,
+}
+
 pub fn run(args: &Args) -> ExitCode {
     let jobs = pairs::pair_up(&args.before, Some(&args.after), &args.extensions)
         .unwrap_or_else(|error| wrong_usage(format_args!("{error:#}")));
-    match compare(args, &jobs).inspect_err(complain) {
-        Ok(count) if count == jobs.len() => ExitCode::SUCCESS,
-        _ => ExitCode::FAILURE,
-    }
+    compare(args, &jobs).inspect_err(complain).unwrap_or(ExitCode::FAILURE)
 }
 
 fn complain(error: &anyhow::Error) {
     eprintln!("error: {:#}", Escaped(error));
 }
 
-/// Returns how many pairs could be read.
-fn compare(args: &Args, jobs: &[Job]) -> Result<usize> {
+fn compare(args: &Args, jobs: &[Job]) -> Result<ExitCode> {
     let (mut rows, mut archives) = (Vec::new(), [archive()?, archive()?]);
+    let mut readable = Vec::new();
     for job in jobs {
         let Ok(pair) = read_pair(job).inspect_err(complain) else { continue };
         archives
@@ -67,15 +82,20 @@ fn compare(args: &Args, jobs: &[Job]) -> Result<usize> {
             .zip(&pair)
             .try_for_each(|(archive, words)| archive.write_all(bytemuck::cast_slice(words)))?;
         rows.push(Row { file: job.input.argument(), before: Size::of(&pair[0]), after: Size::of(&pair[1]) });
+        readable.push(job);
     }
     let [before, after] = archives.map(|archive| archive.finish().map(|bytes| bytes.len()));
     let compressed = [before?, after?];
     let sizes = serde_json::json!({ "before": compressed[0], "after": compressed[1] });
-    files::print(&match args.json {
-        true => json::text(&serde_json::json!({ "version": 1, "modules": rows, "compressed": sizes })),
-        false => summarize(&rows, compressed, args.top)?,
-    })?;
-    Ok(rows.len())
+    let findings = Findings {
+        text: summarize(&rows, compressed, args.top)?,
+        json: serde_json::json!({ "version": 1, "modules": rows, "compressed": sizes }),
+        status: ExitCode::SUCCESS,
+    };
+    #[cfg(feature = "verify")]
+    let findings = args.device.add_machine_code(findings, &readable, args.top)?;
+    files::print(&if args.json { json::text(&findings.json) } else { findings.text })?;
+    Ok(if readable.len() == jobs.len() { findings.status } else { ExitCode::FAILURE })
 }
 
 /// Permutations of one shader may lie far apart, so it looks back 128 MiB.
@@ -98,43 +118,16 @@ fn read_pair(job: &Job) -> Result<[Vec<u32>; 2]> {
     Ok([before?, after?])
 }
 
-fn change(before: usize, after: usize) -> String {
-    format!("{before} -> {after} ({:+.1}%)", (after as f64 - before as f64) / before.max(1) as f64 * 100.0)
-}
-
 fn summarize(rows: &[Row], compressed: [usize; 2], top: usize) -> Result<String> {
+    let changes = |figure: fn(Size) -> usize| -> Changes {
+        rows.iter()
+            .map(|row| (&row.file[..], [row.before, row.after].map(|size| figure(size) as u64)))
+            .collect()
+    };
+    let (bytes, instructions) = (changes(|size| size.bytes), changes(|size| size.instructions));
     let mut text = format!("modules: {}\n", rows.len());
-    for (name, figure) in
-        [("bytes", (|size| size.bytes) as fn(Size) -> usize), ("instructions", |size| size.instructions)]
-    {
-        let pairs = || rows.iter().map(|row| (figure(row.before), figure(row.after)));
-        let (helped, hurt) = (
-            pairs().filter(|(before, after)| after < before).count(),
-            pairs().filter(|(before, after)| after > before).count(),
-        );
-        let total = change(pairs().map(|pair| pair.0).sum(), pairs().map(|pair| pair.1).sum());
-        writeln!(
-            text,
-            "{name}: {total}; {helped} helped, {hurt} hurt, {} unchanged",
-            rows.len() - helped - hurt
-        )?;
-    }
-    writeln!(text, "bytes in one zstd archive: {}", change(compressed[0], compressed[1]))?;
-    for (heading, sign) in [("most helped", 1), ("most hurt", -1)] {
-        let gain = |row: &Row| sign * (row.before.instructions as i64 - row.after.instructions as i64);
-        let mut changed: Vec<&Row> = rows.iter().filter(|row| gain(row) > 0).collect();
-        changed.sort_by_key(|row| -gain(row));
-        for (position, row) in changed.into_iter().take(top).enumerate() {
-            if position == 0 {
-                writeln!(text, "{heading}, in instructions:")?;
-            }
-            writeln!(
-                text,
-                "  {}  {}",
-                change(row.before.instructions, row.after.instructions),
-                Escaped(&row.file)
-            )?;
-        }
-    }
-    Ok(text)
+    writeln!(text, "bytes: {}", bytes.total())?;
+    writeln!(text, "instructions: {}", instructions.total())?;
+    writeln!(text, "bytes in one zstd archive: {}", change(compressed.map(|size| size as u64)))?;
+    Ok(text + &instructions.extremes("instructions", top))
 }
