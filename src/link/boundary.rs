@@ -58,7 +58,7 @@ pub fn link(
             return Ok(false);
         }
     };
-    let overlaps = matching::find(&mut sides).map_err(|cause| stages[1].mismatch(cause))?;
+    matching::check(&mut sides).map_err(|cause| stages[1].mismatch(cause))?;
     if options.disabled.contains(&Pass::LinkVaryings) {
         return Ok(false);
     }
@@ -66,18 +66,17 @@ pub fn link(
         stages[1].attempt(|words| probe::run(words, programs[1].clone(), &sides[1], options, |_| true))?;
     let mut plan =
         Plan { sides, kept: Default::default(), fates: BTreeMap::new(), bundles: Vec::new(), reads };
-    plan.hold(&overlaps);
+    plan.hold();
     let is_wanted = |slot| !plan.sides[0].is_gathered || plan.is_read(slot);
     let writes = stages[0]
         .attempt(|words| probe::run(words, programs[0].clone(), &plan.sides[0], options, is_wanted))?;
     let keeps_special_values = programs.iter().any(|it| Facts::new(&it.module).controls_floats);
     let wires = plan.decide(&writes, stages[1].model == ExecutionModel::Fragment, keeps_special_values);
     let taken = plan.locations(|side, position| plan.kept[side][position].is_some());
-    plan.bundles = if options.keep_locations {
-        packing::keep(&wires)
-    } else {
-        packing::pack(&wires, |it| taken.contains(&it))
-    };
+    let packed = packing::pack(&wires, |it| taken.contains(&it));
+    // The input may share locations in ways that packing does not.
+    let is_worse = packed.len() + taken.len() > plan.locations(|_, _| true).len();
+    plan.bundles = if options.keep_locations || is_worse { packing::keep(&wires) } else { packed };
     let has_gain = plan.has_gain(&wires, taken.len());
     if wants_remarks {
         stages[0].output.remarks.extend(remarks::of(&plan, has_gain, is_first_round));
@@ -97,10 +96,10 @@ impl Plan {
         self.reads.get(&slot).is_some_and(|it| it.load.is_some())
     }
 
-    /// What overlaps a varying that is held must keep its type too. Such a group stays if any of it is needed.
-    fn hold(&mut self, overlaps: &matching::Overlaps) {
+    /// What shares a location with a varying that is held keeps its type and its decorations too. Such a group stays if any of it is needed.
+    fn hold(&mut self) {
         let mut holds = self.sides.each_ref().map(|side| side.varyings.iter().map(|it| it.hold).collect());
-        matching::spread(overlaps, &mut holds);
+        matching::spread(&self.sides, &mut holds);
         self.kept = [0, 1].map(|side| {
             let reason = |(varying, hold): (&Varying, &Option<Hold>)| match (varying.hold, (*hold)?) {
                 (Some(Hold::Always(why)), _) => Some(why),
@@ -111,7 +110,7 @@ impl Plan {
             };
             self.sides[side].varyings.iter().zip(&holds[side]).map(reason).collect()
         });
-        matching::spread(overlaps, &mut self.kept);
+        matching::spread(&self.sides, &mut self.kept);
         for (side, kept) in self.sides.iter_mut().zip(&self.kept) {
             side.varyings
                 .iter_mut()

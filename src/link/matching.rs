@@ -5,9 +5,6 @@ use rustc_hash::FxHashMap;
 use crate::ir::{Number, Scalar};
 use crate::passes::varyings::{Hold, Interface, Leaf, Manner, Slot, Varying};
 
-/// Pairs of varyings that share a slot, by their positions: the output's, then the input's.
-pub type Overlaps = Vec<[usize; 2]>;
-
 pub fn name(varying: &Varying) -> String {
     let location = varying.leaves.first().map_or(0, |it| it.slot.location);
     match &varying.name {
@@ -21,12 +18,11 @@ fn kind(Scalar { number, width }: Scalar) -> String {
 }
 
 /// The error is about the later stage.
-pub fn find([outputs, inputs]: &mut [Interface; 2]) -> Result<Overlaps, String> {
+pub fn check([outputs, inputs]: &mut [Interface; 2]) -> Result<(), String> {
     let written: FxHashMap<Slot, (usize, Leaf)> = (outputs.varyings.iter().enumerate())
         .flat_map(|(position, it)| it.leaves.iter().map(move |&leaf| (leaf.slot, (position, leaf))))
         .collect();
-    let mut overlaps = Overlaps::new();
-    for (position, input) in inputs.varyings.iter_mut().enumerate() {
+    for input in &mut inputs.varyings {
         for leaf in &input.leaves {
             let Slot { location, component, .. } = leaf.slot;
             let Some(&(other, output)) = written.get(&leaf.slot) else {
@@ -46,19 +42,21 @@ pub fn find([outputs, inputs]: &mut [Interface; 2]) -> Result<Overlaps, String> 
             if (output.manner ^ leaf.manner).contains(Manner::PER_PRIMITIVE) {
                 input.hold = input.hold.max(Some(Hold::Whole("only one side is per primitive")));
             }
-            overlaps.push([other, position]);
         }
     }
-    overlaps.dedup();
-    Ok(overlaps)
+    Ok(())
 }
 
-/// Gives a mark to every varying that overlaps one with a mark, directly or through others.
-pub fn spread<T: Copy>(overlaps: &Overlaps, marks: &mut [Vec<Option<T>>; 2]) {
-    while let Some(&[output, input]) =
-        overlaps.iter().find(|it| marks[0][it[0]].is_some() != marks[1][it[1]].is_some())
-    {
-        let mark = marks[0][output].or(marks[1][input]);
-        (marks[0][output], marks[1][input]) = (mark, mark);
+/// Gives a mark to every varying that shares a location with one that has a mark, directly or through others.
+pub fn spread<T: Copy>(sides: &[Interface; 2], marks: &mut [Vec<Option<T>>; 2]) {
+    let place = |leaf: &Leaf| (leaf.slot.is_patch, leaf.slot.location);
+    let (mut marked, mut known) = (FxHashMap::default(), None);
+    while known.replace(marked.len()) != Some(marked.len()) {
+        for (varying, mark) in sides.iter().flat_map(|it| &it.varyings).zip(marks.iter_mut().flatten()) {
+            *mark = mark.or_else(|| varying.leaves.iter().find_map(|leaf| marked.get(&place(leaf)).copied()));
+            for (leaf, mark) in varying.leaves.iter().filter_map(|leaf| Some((leaf, (*mark)?))) {
+                marked.entry(place(leaf)).or_insert(mark);
+            }
+        }
     }
 }

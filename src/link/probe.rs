@@ -8,7 +8,7 @@ use spirv::ExecutionModel;
 
 use crate::analysis::{CallGraph, Divergence, Purpose, Quantity, Varies, component_origin, root_of};
 use crate::error::{Error, Result};
-use crate::ir::{Id, Module, Program, Traits, View};
+use crate::ir::{Id, Memory, Module, Program, Traits, View};
 use crate::options::Options;
 use crate::passes::varyings::{Interface, Leaf, Place, Slot, rewire};
 use crate::pipeline;
@@ -53,12 +53,14 @@ pub fn run(
     let pipeline = pipeline::run_edited(words, options, &program)?;
     let (Program { module, functions }, facts) = (&pipeline.program, &pipeline.context.facts);
     let mut findings: FxHashMap<Slot, Finding> = slots.values().map(|&it| (it, Finding::default())).collect();
-    let (mut stretch, mut has_collectives) = (0, false);
+    let (mut stretch, mut may_differ) = (0, false);
     for function in functions {
         function.body().for_each_inst(&mut |id| {
             let pointer = module.loaded_pointer(id).or(module.written_pointer(id));
             let finding = pointer.and_then(|it| findings.get_mut(slots.get(&root_of(module, it))?));
-            has_collectives |= module.collective(id).is_some();
+            // The vertices of a primitive may be in different subgroups, and may see each other's writes.
+            may_differ |=
+                module.collective(id).is_some() || facts.writes(module, id).intersects(Memory::DEVICE);
             match (finding, module.view(id)) {
                 (Some(finding), View::Store { pointer, value }) => {
                     let vertex = module.args(pointer).get(1).copied().unwrap_or_default();
@@ -75,8 +77,7 @@ pub fn run(
     findings.values_mut().for_each(|it| it.constant = constant(module, &it.stores));
     let has_vertices =
         module.has_stage(ExecutionModel::Vertex) || module.has_stage(ExecutionModel::TessellationEvaluation);
-    // The vertices of a primitive may be in different subgroups.
-    if interface.is_gathered && has_vertices && !has_collectives && !facts.has_unmodelled_mode {
+    if interface.is_gathered && has_vertices && !may_differ && !facts.has_unmodelled_mode {
         let graph = CallGraph::new(&pipeline.program, false)
             .map_err(|_| Error::internal("a function calls itself"))?;
         let divergence = Divergence::new(&pipeline.program, &graph, facts, &[], Purpose::Reporting);

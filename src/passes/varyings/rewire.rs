@@ -49,6 +49,9 @@ pub fn rewire(
         for (leaf, home) in varying.leaves.iter().zip(homes) {
             if leaf.index == 0 {
                 variable = edit.add_variable(leaf.row, Id::NONE);
+                // What a path leaves unwritten must be the same in every copy that linking makes of the stage.
+                let zero = edit.splat(leaf.row, 0);
+                edit.set_initializer(variable, zero);
                 prologue.push(variable);
             }
             *home = Place::In { variable, component: leaf.index };

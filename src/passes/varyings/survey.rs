@@ -264,7 +264,7 @@ impl Walker<'_> {
     fn walk(&mut self, ty: Type, component: u32, manner: Manner) -> Option<()> {
         let module = self.module;
         let Some((scalar, count)) = module.numeric(ty) else {
-            return (0..module.member_count(ty)?).try_for_each(|index| {
+            return (0..module.member_count(ty).filter(|&it| it > 0)?).try_for_each(|index| {
                 match module.member_type(ty, index)? {
                     member if module.shape(ty) == Shape::Struct => {
                         self.enter((ty.0, Some(index)), member, manner)
