@@ -138,9 +138,10 @@ impl Machine<'_> {
             {
                 (a.marks, b.marks) = (a.marks - Marks::UNDEFINED, b.marks - Marks::UNDEFINED);
             }
-            if promises != [false; 2]
-                && arithmetic::wraps(op, scalar, a.bits, b.bits).iter().zip(promises).any(|it| *it.0 && it.1)
-            {
+            let wraps =
+                || arithmetic::wraps(op, scalar, a.bits, b.bits).iter().zip(promises).any(|it| *it.0 && it.1);
+            // An undefined operand may be one that wraps.
+            if promises != [false; 2] && (a.is_undefined() || b.is_undefined() || wraps()) {
                 this.note(Hazard::Wrap(lane), inst);
                 return Word::UNDEFINED;
             }

@@ -246,6 +246,23 @@ impl<'a> Code<'a> {
             let calls = self.insts[first_site..].iter().filter(|inst| inst.op == Op::FunctionCall);
             wanted.extend(calls.map(|call| call.ids[0]));
         }
+        self.insts.iter().filter(|inst| inst.op == Op::FunctionCall).try_for_each(|it| self.check_layouts(it))
+    }
+
+    /// Before it is legalized, HLSL passes part of a buffer for a struct without offsets.
+    fn check_layouts(&self, call: &Inst) -> Result<()> {
+        let parameters = self.functions.get(&call.ids[0]).map_or(&[][..], |it| &it.parameters);
+        for (&parameter, &argument) in parameters.iter().zip(&call.ids[1..]) {
+            let [wanted, given] = [parameter, argument].map(|it| self.value(it).ty);
+            let is_in_buffer = matches!(
+                self.types.class(given),
+                Some(StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant)
+            );
+            ensure!(
+                !is_in_buffer || self.types.pointee(wanted) == self.types.pointee(given),
+                "a call passes part of a buffer as a type with another layout"
+            );
+        }
         Ok(())
     }
 
