@@ -72,6 +72,10 @@ flags::options! {
     /// except where the module asks for precise or invariant results.
     fast_math: bool = false,
         ["--fast-math"] sets(true) "Regroup float arithmetic, and ignore NaN, infinity and the sign of zero";
+    /// Turn `(A * B) * v` into `A * (B * v)`, which rounds differently, also in what feeds `Position`. All shaders
+    /// whose positions must agree need the same setting.
+    regroup_matrices: bool = false,
+        ["--regroup-matrices"] sets(true) "Turn (A * B) * v into A * (B * v); faster on desktop GPUs, slower on mobile ones";
     /// Turn `OpKill` and `OpTerminateInvocation` into demotes where that lets them move earlier. The
     /// output may then need the `DemoteToHelperInvocation` capability.
     discard_to_demote: bool = false,

@@ -61,7 +61,7 @@ const PASSES: &[(&str, &[Pass])] = &[
     ("--merge-blocks", &[]),
     ("--merge-return", &[]),
     ("--private-to-local", &[Promote]),
-    ("--reduce-load-size", &[]),
+    ("--reduce-load-size", &[NarrowAggregates, DeadCode]),
     ("--redundancy-elimination", &[ValueNumbering]),
     ("--remove-duplicates", &[]),
     ("--scalar-replacement", &[SplitAggregates, Promote]),

@@ -11,9 +11,9 @@ use crate::options::{InterfacePart, Pass};
 use crate::passes::parameters::{self, Passing};
 use crate::passes::wave::{atomics, demote, discards, subgroup};
 use crate::passes::{
-    Context, Prospect, conform, dead_globals, hoist, in_place, no_undef, promote, select_to_phi, share,
-    simplify, sink, specialize, strip_debug, strip_non_semantic, sweep, tables, trim_members, unroll,
-    vectorize,
+    Context, Prospect, conform, dead_globals, hoist, in_place, merge_loads, narrow, no_undef, promote,
+    select_to_phi, share, simplify, sink, specialize, strip_debug, strip_non_semantic, sweep, tables,
+    trim_members, unread, unroll, vectorize,
 };
 
 impl Pipeline<'_> {
@@ -37,6 +37,7 @@ impl Pipeline<'_> {
             self.legalize()?;
         }
         self.inline_and_optimize()?;
+        self.remove_unread_stores()?;
         self.optimize_subgroups()?;
         if options.subgroup_atomics && self.is_on(Step::ATOMICS) {
             self.pool_atomics()?;
@@ -46,15 +47,13 @@ impl Pipeline<'_> {
             self.move_discards()?;
         }
         for function in self.graph.callees_first.clone() {
-            if self.run_if_on(Step::VECTORIZE, function, vectorize::run)? {
-                self.run(Step::SWEEP, function, sweep::run)?;
-            }
-            self.run_if_on(Step::SINK, function, sink::run)?;
-            self.run_if_on(Step::SHARE, function, share::run)?;
+            self.polish(function)?;
             if options.remarks && self.context.runs(Pass::Unroll) {
                 unroll::explain(&self.program.module, &self.program.functions[function], &self.context);
             }
         }
+        // A sweep may have removed the last call of a function.
+        self.update_graph()?;
         self.remove_dead_functions()?;
         for function in 0..self.program.functions.len() {
             if !self.run(Step::CONFORM, function, conform::jumps)?
@@ -116,6 +115,38 @@ impl Pipeline<'_> {
         if has_variables { self.run_if_on(Step::TABLES, function, tables::run) } else { Ok(()) }
     }
 
+    /// The steps that run once, when a function has settled.
+    fn polish(&mut self, function: usize) -> Result<()> {
+        if self.run_if_on(Step::NARROW, function, narrow::run)? {
+            self.tidy(function)?;
+        }
+        let has_vectors = self.run_if_on(Step::VECTORIZE, function, vectorize::run)?;
+        if has_vectors && self.context.options.fast_math {
+            self.tidy(function)?;
+        }
+        if self.run_if_on(Step::MERGE_LOADS, function, merge_loads::run)? || has_vectors {
+            self.run(Step::SWEEP, function, sweep::run)?;
+        }
+        self.run_if_on(Step::SINK, function, sink::run)?;
+        self.run_if_on(Step::SHARE, function, share::run)
+    }
+
+    fn remove_unread_stores(&mut self) -> Result<()> {
+        if !self.is_on(Step::UNREAD) {
+            return Ok(());
+        }
+        for stores in
+            unread::find(&self.program, &self.graph.callees_first, &self.context).chunk_by(|a, b| a.0 == b.0)
+        {
+            self.run(Step::UNREAD, stores[0].0, |edit, _, context| {
+                stores.iter().for_each(|it| edit.erase(it.1));
+                context.count(Pass::DeadStores);
+            })?;
+            self.tidy(stores[0].0)?;
+        }
+        Ok(())
+    }
+
     fn pool_atomics(&mut self) -> Result<()> {
         let functions = self.functions_with(atomics::has_work);
         if functions.is_empty() {
@@ -139,10 +170,9 @@ impl Pipeline<'_> {
     }
 
     fn move_discards(&mut self) -> Result<()> {
-        let (entries, mut has_changed) = (self.entry_functions(ExecutionModel::Fragment), false);
+        let entries = self.entry_functions(ExecutionModel::Fragment);
         for function in self.functions_with(discards::has_work) {
             if self.run_if_on(Step::DISCARDS, function, discards::reshape)? {
-                has_changed = true;
                 self.tidy(function)?;
             }
             // What follows a kill is known only in an entry point.
@@ -153,8 +183,7 @@ impl Pipeline<'_> {
                 self.tidy(function)?;
             }
         }
-        // A call before a kill may have gone.
-        if has_changed { self.update_graph() } else { Ok(()) }
+        Ok(())
     }
 
     fn tidy(&mut self, function: usize) -> Result<()> {

@@ -37,7 +37,7 @@ steps! {
     PROMOTE "promote" [SplitAggregates, Promote],
     SIMPLIFY "simplify" [
         Fold, SimplifyInteger, SimplifyLogic, SimplifyFloat, SimplifyComposite, ValueNumbering, ForwardMemory,
-        DeadBranches, DerivativeCse, Flatten, DeadStores, MergeStores
+        DeadBranches, DerivativeCse, Flatten, DeadStores, MergeStores, RegroupMatrices
     ],
     SWEEP "sweep" [DeadStores, DeadComponents, DeadCode],
     HOIST "hoist-invariants" [HoistInvariants],
@@ -49,6 +49,9 @@ steps! {
     ATOMICS "subgroup-atomics" [SubgroupAtomics],
     DEMOTE "discard-to-demote" [DiscardToDemote],
     DISCARDS "hoist-discards" [HoistDiscards],
+    UNREAD "unread-variables" [DeadStores],
+    NARROW "narrow-aggregates" [NarrowAggregates],
+    MERGE_LOADS "merge-loads" [MergeLoads],
     VECTORIZE "vectorize" [Vectorize],
     SHARE "share-branches" [ShareBranches],
     SINK "sink" [Sink],

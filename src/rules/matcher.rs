@@ -97,7 +97,9 @@ impl Rewriter<'_> {
                 }
             }
             Term::Once(inner) => {
-                self.uses.count(value) == 1 && self.matches(rule, inner, value, order, bound)
+                let fits = self.matches(rule, inner, value, order, bound);
+                self.misses_uses.update(|before| before || fits && self.uses.count(value) == u32::MAX);
+                fits && self.uses.count(value) == 1
             }
             Term::Splat(inner) => {
                 self.splat_source(value).is_some_and(|it| self.matches(rule, inner, it, order, bound))

@@ -6,6 +6,7 @@
 mod aggregate;
 mod index;
 mod matcher;
+mod products;
 mod select;
 mod table;
 mod term;
@@ -13,6 +14,8 @@ mod term;
 mod tests;
 mod transpose;
 mod vector;
+
+use std::cell::Cell;
 
 use smallvec::SmallVec;
 
@@ -34,14 +37,18 @@ type Outcome = Option<Rewrite>;
 pub struct Setting<'a> {
     pub facts: &'a Facts,
     pub uses: &'a Uses,
+    /// Set when a rule has failed only because they are not known.
+    pub misses_uses: &'a Cell<bool>,
     pub passes: &'a PassSet,
     pub has_fast_math: bool,
+    pub regroups_matrices: bool,
 }
 
 struct Rewriter<'a> {
     edit: &'a mut Editor,
     facts: &'a Facts,
     uses: &'a Uses,
+    misses_uses: &'a Cell<bool>,
     id: Id,
     ty: Type,
     helpers: &'a mut Ids,
@@ -51,8 +58,9 @@ struct Rewriter<'a> {
 /// must be placed before `id`.
 #[inline]
 pub fn apply(edit: &mut Editor, setting: &Setting, id: Id, helpers: &mut Ids) -> Option<(Pass, Rewrite)> {
-    let (Setting { facts, uses, passes, has_fast_math }, ty) = (*setting, edit.type_of(id));
-    let mut rewriter = Rewriter { edit, facts, uses, id, ty, helpers };
+    let (Setting { facts, uses, misses_uses, passes, has_fast_math, regroups_matrices }, ty) =
+        (*setting, edit.type_of(id));
+    let mut rewriter = Rewriter { edit, facts, uses, misses_uses, id, ty, helpers };
     let attempt = |pass: Pass, rule: &dyn Fn(&mut Rewriter) -> Outcome, rewriter: &mut Rewriter| {
         Some((pass, passes.contains(pass).then(|| rule(rewriter))??))
     };
@@ -77,7 +85,11 @@ pub fn apply(edit: &mut Editor, setting: &Setting, id: Id, helpers: &mut Ids) ->
             return applied;
         }
     }
-    if opcode == Opcode::Select {
+    if has_fast_math && opcode == Opcode::FAdd {
+        attempt(Pass::SimplifyFloat, &|it| it.form_product(), &mut rewriter)
+    } else if regroups_matrices && products::takes_matrix(opcode) {
+        attempt(Pass::RegroupMatrices, &|it| it.regroup_matrices(), &mut rewriter)
+    } else if opcode == Opcode::Select {
         attempt(Pass::SimplifyLogic, &|it| it.select_components(), &mut rewriter)
     } else if signature & index::bit(Opcode::Select) != 0 {
         attempt(Pass::SimplifyLogic, &|it| it.fold_into_select(), &mut rewriter)

@@ -14,6 +14,9 @@ use crate::passes::Context;
 const FRAME_SIZE: usize = 4;
 /// A variable, a store and a load in the caller, and an access in the callee.
 const POINTER_COST: usize = 4;
+/// A struct that stays in memory keeps the stores to members that nothing reads, and what feeds them.
+const MEMBER_COST: usize = 4;
+const MAX_MEMBERS: usize = 64;
 const DISCARD_COST: usize = 32;
 /// How many instructions `-O` will add to the module to be rid of one function.
 const SPEED_ALLOWANCE: usize = 16;
@@ -39,7 +42,11 @@ pub fn pays(module: &Module, context: &Context, function: &Function, calls: &Cal
     let is_variable = |&&param: &&_| module.storage_class(param) == Some(StorageClass::Function);
     let summary = context.facts.summary(function.id);
     let privates = ((summary.reads | summary.writes) & Memory::PRIVATE).bits().count_ones().min(4) as usize;
-    let call_cost = 1 + POINTER_COST * (function.params.iter().filter(is_variable).count() + privates);
+    let variable_cost = |&param: &_| {
+        POINTER_COST + MEMBER_COST * module.members(module.pointee(param)).len().min(MAX_MEMBERS)
+    };
+    let variables: usize = function.params.iter().filter(is_variable).map(variable_cost).sum();
+    let call_cost = 1 + variables + POINTER_COST * privates;
     // A discard can be hoisted only in the entry point.
     let call_cost = call_cost
         + if summary.has(Traits::CHANGES_LANES) && context.options.goal == Goal::Speed {
@@ -52,7 +59,10 @@ pub fn pays(module: &Module, context: &Context, function: &Function, calls: &Cal
     };
     let is_for_speed = context.options.goal == Goal::Speed;
     let is_hinted = is_for_speed && module.function_control(function.id).contains(FunctionControl::INLINE);
-    let is_asked = context.options.inline_all || is_hinted && is_within(HINT_ALLOWANCE);
+    // Whether a position's product is seen must not depend on how often its function is called.
+    let hides_product =
+        context.options.regroup_matrices && function.body().any_inst(|id| module.is_invariant(id));
+    let is_asked = context.options.inline_all || hides_product || is_hinted && is_within(HINT_ALLOWANCE);
     let is_worth_it = gets_copy || is_within(if is_for_speed { SPEED_ALLOWANCE } else { 0 });
     if !is_asked && !is_worth_it {
         return false;

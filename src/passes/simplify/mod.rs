@@ -12,9 +12,11 @@ mod memory;
 mod params;
 mod stores;
 
+use std::cell::Cell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Context, Prospect};
+use super::{Context, Prospect, sweep};
 use crate::analysis::Twins;
 use crate::ir::{
     Dominance, Editor, Function, Id, IdLists, IdMap, Ids, Label, Lanes, Marks, Memory, Node, Opcode, Point,
@@ -28,16 +30,41 @@ use history::{History, Time};
 const MAX_REWRITES: usize = 8;
 
 pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) -> Prospect {
+    // Without fast math few rules ask how often a value is used, and they seldom get that far.
+    let (has_uses, misses_uses) = (context.options.fast_math, Cell::new(false));
+    let mut prospect = walk(edit, function, context, has_uses, &misses_uses);
+    if misses_uses.get() && !has_uses {
+        edit.finish(std::slice::from_mut(function));
+        prospect.raise(sweep::run(edit, function, context));
+        edit.finish(std::slice::from_mut(function));
+        prospect.raise(walk(edit, function, context, true, &misses_uses));
+    }
+    prospect
+}
+
+fn walk(
+    edit: &mut Editor,
+    function: &mut Function,
+    context: &Context,
+    has_uses: bool,
+    misses_uses: &Cell<bool>,
+) -> Prospect {
     let extent = edit.extent_for(function);
     let has_fast_math = context.options.fast_math && !context.facts.controls_floats;
-    // Only fast-math rules ask how often a value is used.
-    let uses = if has_fast_math { context.uses(edit, function) } else { Default::default() };
+    let uses = if has_uses { context.uses(edit, function) } else { Default::default() };
     let (values, body) = (Twins::with_capacity(function.size_hint / 2), edit.body(function));
     let mut simplifier = Simplifier {
         has_non_uniform: edit.has_capability(spirv::Capability::ShaderNonUniform),
         edit,
         context,
-        setting: Setting { facts: &context.facts, uses: &uses, passes: &context.passes, has_fast_math },
+        setting: Setting {
+            facts: &context.facts,
+            uses: &uses,
+            misses_uses,
+            passes: &context.passes,
+            has_fast_math,
+            regroups_matrices: context.options.regroup_matrices,
+        },
         dominance: Dominance::default(),
         defined_at: IdMap::new(extent),
         values,

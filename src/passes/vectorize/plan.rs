@@ -178,9 +178,11 @@ impl Planner<'_> {
             Some(_) => 0,
             None => ONE * scalars.len() as i32,
         };
+        // A pack of another seed may stand behind this construct.
+        let is_late = start.is_some() && self.plan.position_of(id) < Some(offer.ready);
         match (offer.operand, start) {
             (Operand::Gather(_), _) => {}
-            _ if offer.cost + around >= 0 => self.forget(count),
+            _ if offer.cost + around >= 0 || is_late => self.forget(count),
             (operand, Some(start)) => self.plan.constructs.push((id, operand, start..start + scalars.len())),
             _ => {}
         }
