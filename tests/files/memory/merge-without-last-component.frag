@@ -1,0 +1,9 @@
+#version 460
+// declines: merge-loads
+// count: 3 OpLoad %float
+layout(binding = 0) uniform Light { vec4 light; };
+layout(location = 0) out float color;
+
+void main() {
+    color = light.x * light.y - light.z;
+}

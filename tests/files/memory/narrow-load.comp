@@ -1,0 +1,14 @@
+#version 460
+// fires: narrow-aggregates
+// not: OpLoad %Light
+struct Light { uint range, power, table[2]; };
+layout(binding = 0) buffer Data { uint index, result; };
+shared Light lights[2];
+
+void main() {
+    lights[0] = Light(index, 2u, uint[](3u, 4u));
+    lights[1] = Light(result, 5u, uint[](6u, 7u));
+    barrier();
+    Light light = lights[index & 1u];
+    result = light.range;
+}
