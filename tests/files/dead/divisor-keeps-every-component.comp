@@ -1,5 +1,6 @@
 #version 460
 // An undefined divisor could be zero.
+// flags: --disable vectorize
 // declines: dead-components
 // not: OpUndef
 // count: 2 OpBitwiseOr
