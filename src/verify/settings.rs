@@ -17,6 +17,7 @@ pub struct Settings {
     /// Specialization constants, by id or name, whose values both sides must keep to.
     pub constants: Vec<(String, String)>,
     pub freezes_constants: bool,
+    /// Whether floats may have been regrouped, which changes how they round and where they overflow.
     pub is_fast_math: bool,
     /// Whether the optimizer was told that a subgroup never mixes primitives, draws or the like.
     pub has_assumptions: bool,
@@ -37,7 +38,7 @@ impl Settings {
             has_one_workgroup: false,
             constants: options.constant_defaults.iter().chain(&options.specializations).map(pair).collect(),
             freezes_constants: options.freeze_constants,
-            is_fast_math: options.fast_math,
+            is_fast_math: options.fast_math || options.regroup_matrices,
             has_assumptions: !options.assumptions.is_empty(),
             rejoins_at_once: options.subgroup_atomics,
             max_runs: u32::MAX,
