@@ -8,7 +8,15 @@ use wavewise_campaign::program::{Exit, Expr, Place, Program, Sort, Step, Stmt, T
 use wavewise_campaign::{generate, judge, lower, shrink, wide};
 use wavewise_testkit::{source, tools};
 
-const ONLY_WIDE: &[Pass] = &[Pass::SimplifyFloat, Pass::IndexInPlace, Pass::SubgroupAtomics];
+const ONLY_WIDE: &[Pass] = &[
+    Pass::SimplifyFloat,
+    Pass::IndexInPlace,
+    Pass::SubgroupAtomics,
+    Pass::Vectorize,
+    Pass::MergeLoads,
+    Pass::NarrowAggregates,
+    Pass::RegroupMatrices,
+];
 
 #[test]
 fn wide_programs_survive_random_flags() -> Result<()> {

@@ -11,6 +11,7 @@ mod images;
 mod lanes;
 mod materials;
 mod notes;
+mod parts;
 mod places;
 mod restricted;
 mod stages;
@@ -64,6 +65,7 @@ pub fn configurations(seed: u64) -> [Options; 2] {
     let given = values.iter().filter(|_| rng.u32(..3) == 0);
     options.specializations =
         given.map(|(id, value)| Specialization::new(id.to_string(), value.to_string())).collect();
+    options.regroup_matrices = rng.u32(..6) == 0;
     all
 }
 

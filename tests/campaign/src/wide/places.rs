@@ -28,6 +28,7 @@ pub enum Purpose {
     Image,
     Scenes,
     Constants(Numeric),
+    Record(Numeric),
     /// One of the workgroup's blocks, which lie on top of each other.
     Overlaid(Numeric),
     Varying(StorageClass, ExecutionModel),

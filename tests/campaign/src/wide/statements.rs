@@ -39,6 +39,7 @@ impl Writer {
             12..=13 => self.stage_effect(),
             14..=15 => self.restricted(numeric),
             17 if self.chance(40) => self.index_copy(numeric),
+            18 => self.by_parts(numeric),
             16 if self.chance(25) => {
                 let operand = self.value(Numeric::UINT, 0);
                 let maximum = self.maximum(operand);
