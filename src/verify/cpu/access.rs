@@ -367,9 +367,6 @@ impl Machine<'_> {
                     });
                     if let Some(new) = self.combine(inst.op, scalar, old, value, expected) {
                         self.record.memory.write(access, new.with(Marks::LIVE));
-                        if lane == lanes[0] {
-                            self.record.memory.overtake(access);
-                        }
                     }
                 }
                 if inst.result.count != 0 {

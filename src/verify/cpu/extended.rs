@@ -163,7 +163,8 @@ pub fn real(op: Glsl, [x, y, z]: [f64; 3]) -> Option<f64> {
         Atanh => libm::atanh(x),
         Atan2 => libm::atan2(x, y),
         Pow if x < 0.0 => f64::NAN,
-        Pow => libm::pow(x, y),
+        // Vulkan takes it as exp2(y * log2(x)), which forgets the sign of a zero.
+        Pow => libm::pow(x.abs(), y),
         Exp => libm::exp(x),
         Log => libm::log(x),
         Exp2 => libm::exp2(x),

@@ -140,16 +140,6 @@ impl Memory {
         }
     }
 
-    /// Settles a race between this atomic and the earlier plain writes of other lanes: the atomic wins,
-    /// whether each lane makes its own or one lane acts for all.
-    pub fn overtake(&mut self, access: Access) {
-        for (_, layer) in self.pending.iter_mut().enumerate().filter(|it| it.0 != access.lane) {
-            for (address, ..) in access.pieces() {
-                layer.entry(address).and_modify(|it| it.is_echo |= it.written == u32::MAX);
-            }
-        }
-    }
-
     /// Shows the writes of these lanes to all. Where they race, the last lane wins.
     pub fn commit(&mut self, lanes: impl IntoIterator<Item = usize>) {
         let atomic = std::mem::take(&mut self.atomic);

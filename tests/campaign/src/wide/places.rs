@@ -279,7 +279,8 @@ impl Writer {
             AtomicXor,
             AtomicExchange,
         ]);
-        let pointer = if self.chance(50) {
+        // Where lanes cannot be told apart, their plain accesses would race with the atomic.
+        let pointer = if self.chance(50) && self.stage_input().is_some() {
             self.shared(Numeric::UINT)
         } else {
             let index = self.index(2);
