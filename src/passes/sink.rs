@@ -11,12 +11,15 @@
 
 use super::{Context, cost};
 use crate::ir::{
-    Construct, Editor, Function, Id, IdMap, Kind, Lanes, Marks, Memory, Module, Node, Region, Traits,
+    Construct, Editor, Function, Id, IdMap, Kind, Lanes, Marks, Memory, Module, Node, Nodes, Region, Traits,
 };
 use crate::options::Pass;
 
 /// How many writes a load is checked against before it is left where it is.
 const MAX_WRITES_PASSED: usize = 64;
+
+/// How much arithmetic in an arm a driver will run in all lanes, to be rid of the branch.
+const MAX_CHEAP_WORK: usize = 32;
 
 /// Regions are numbered in program order, from 1.
 type Number = u32;
@@ -27,7 +30,8 @@ struct Place {
     /// The last region inside this one.
     last: Number,
     is_loop: bool,
-    is_empty: bool,
+    /// It needs no branch in machine code, or no block at all, as long as it stays so small.
+    is_cheap: bool,
     /// How many writes come before the region.
     writes_before: usize,
 }
@@ -87,7 +91,7 @@ impl Sinker<'_> {
         self.places.push(Place {
             parent,
             is_loop,
-            is_empty: region.is_empty(),
+            is_cheap: self.is_cheap(region),
             writes_before: self.writes.len(),
             ..Place::default()
         });
@@ -116,6 +120,14 @@ impl Sinker<'_> {
         }
         self.steps.push(fixed(region.end));
         self.places[number as usize].last = self.places.len() as Number - 1;
+    }
+
+    fn is_cheap(&self, region: &Region) -> bool {
+        let is_arithmetic = |&id: &Id| self.context.facts.may_speculate(self.module, id);
+        let work = |node: &Node| node.inst().filter(is_arithmetic).map(|id| cost::work(self.module, id));
+        let total: Option<usize> = region.nodes.code().map(work).sum();
+        region.is_empty()
+            || self.module.target(region.end).is_some() && total.is_some_and(|it| it <= MAX_CHEAP_WORK)
     }
 
     fn holds(&self, outer: Number, inner: Number) -> bool {
@@ -152,9 +164,8 @@ impl Sinker<'_> {
         let mut target = Some(self.needed_in[id]).filter(|&it| self.holds(region, it))?;
         let mut place = target;
         while place != region {
-            let Place { parent, is_loop, is_empty, .. } = self.places[place as usize];
-            // An empty arm would need a block of its own.
-            if is_loop || is_empty && !self.module.opcode(id).is(Marks::SLOW) {
+            let Place { parent, is_loop, is_cheap, .. } = self.places[place as usize];
+            if is_loop || is_cheap && !self.module.opcode(id).is(Marks::SLOW) {
                 target = parent;
             }
             place = parent;

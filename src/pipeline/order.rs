@@ -5,7 +5,7 @@
 use spirv::ExecutionModel;
 
 use super::{Pipeline, Step};
-use crate::analysis::mark_invariant;
+use crate::analysis::{mark_invariant, mark_looped};
 use crate::error::Result;
 use crate::options::{InterfacePart, Pass};
 use crate::passes::parameters::{self, Passing};
@@ -33,6 +33,9 @@ impl Pipeline<'_> {
             self.run_on_module(Step::STRIP_DEBUG, strip_debug::run)?;
         }
         mark_invariant(&mut self.program, &self.graph);
+        if options.regroup_matrices {
+            mark_looped(&mut self.program, &self.graph);
+        }
         if self.program.module.is_unlegalized {
             self.legalize()?;
         }

@@ -18,7 +18,8 @@ impl Rewriter<'_> {
         let is_on_the_left = opcode == Opcode::MatrixTimesVector;
         let (product, vector) = if is_on_the_left { (left, right) } else { (right, left) };
         let &[a, b] = self.edit.operands_of(product, Opcode::MatrixTimesMatrix)? else { return None };
-        if self.facts.controls_floats || self.edit.is_precise(self.id) || self.edit.is_precise(product) {
+        let must_stay = |id| self.edit.is_precise(id) || self.edit.is_looped_invariant(id);
+        if self.facts.controls_floats || must_stay(self.id) || must_stay(product) {
             return None;
         }
         // A has a column for each row of B, so the vector between the two has the type of B's columns.

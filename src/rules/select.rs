@@ -1,7 +1,7 @@
 //! The rules about selects that work on any opcode, or on each component.
 
 use super::{Outcome, Rewriter};
-use crate::ir::{Literals, Traits, View};
+use crate::ir::{Literals, Number, Traits, View};
 
 impl Rewriter<'_> {
     /// A select by a constant vector is a shuffle.
@@ -22,6 +22,10 @@ impl Rewriter<'_> {
         let View::Select { condition, yes, no } = ir.view(select) else { return None };
         let is_componentwise = ir.opcode(self.id).row().effects.has(Traits::COMPONENTWISE);
         if !is_componentwise || ir.numeric_of(select)?.1 != ir.numeric(self.ty)?.1 {
+            return None;
+        }
+        // Drivers know a converted truth in its integer form, and make worse code of a choice between floats.
+        if ir.numeric_of(select)?.0.is_integer() && ir.numeric(self.ty)?.0.number == Number::Float {
             return None;
         }
         let with = |arm| self.evaluate(|operand| if operand == select { arm } else { operand });

@@ -12,6 +12,8 @@ use crate::ir::{Construct, Editor, Id, Kind, Label, Module, Node, Nodes, Region}
 
 /// With more early exits than this, the switch is smaller than nested selections.
 const MAX_GUARDS: usize = 3;
+/// A switch that is there already stays for more than this, since drivers make worse code of the nest.
+const MAX_BLOCK_GUARDS: usize = 1;
 
 impl Simplifier<'_> {
     /// For a switch with one case, or a loop that never repeats.
@@ -40,7 +42,7 @@ impl Simplifier<'_> {
             self.out.append(&mut region.nodes);
             return jumps.is_empty().then_some(region.end);
         }
-        if !can_nest(self.edit, &region.nodes, region.end, merge, MAX_GUARDS) {
+        if !can_nest(self.edit, &region.nodes, region.end, merge, MAX_BLOCK_GUARDS) {
             return self.keep(Box::new(block));
         }
         nest(self.edit, region, merge);

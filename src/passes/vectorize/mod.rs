@@ -28,8 +28,15 @@ pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) -> boo
         let plan = Plan::new(edit, &uses, region);
         if !plan.packs.is_empty() {
             plan.packs.iter().for_each(|_| context.count(Pass::Vectorize));
-            Builder { edit, plan: &plan, vectors: Vec::new(), made: Vec::new(), added: Vec::new() }
-                .build(region);
+            Builder {
+                edit,
+                plan: &plan,
+                may_scale: !context.facts.controls_floats,
+                vectors: Vec::new(),
+                made: Vec::new(),
+                added: Vec::new(),
+            }
+            .build(region);
             has_changed = true;
         }
     });
@@ -39,6 +46,8 @@ pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) -> boo
 struct Builder<'a> {
     edit: &'a mut Editor,
     plan: &'a Plan,
+    /// Float controls promise more of `OpFMul` than of `OpVectorTimesScalar`.
+    may_scale: bool,
     /// The instruction of each pack so far.
     vectors: Vec<Id>,
     /// The operands that had to be made, each with its position.
@@ -53,7 +62,7 @@ impl<'a> Builder<'a> {
             let ty = self.edit.vector_type(self.edit.type_of(first), count);
             let vector = match &pack.operands[..] {
                 [Operand::Splat(scalar), other] | [other, Operand::Splat(scalar)]
-                    if self.edit.opcode(first) == Opcode::FMul =>
+                    if self.edit.opcode(first) == Opcode::FMul && self.may_scale =>
                 {
                     let operands = [self.operand(other, first, count, pack.position), *scalar];
                     self.edit.duplicate_as(first, ty, &operands)
