@@ -234,7 +234,15 @@ fn rewrite(module: &mut Module, nodes: Vec<Node>, id: Id) -> Option<(&'static st
     let (facts, uses, ty) = (&Facts::new(module), &Uses::new(module, &function), module.type_of(id));
     let mut candidates =
         index::candidates(module.opcode(id), index::signature(module, module.args(id), true));
-    let mut rewriter = Rewriter { edit: module.edit(), facts, uses, id, ty, helpers: &mut Ids::new() };
+    let mut rewriter = Rewriter {
+        edit: module.edit(),
+        facts,
+        uses,
+        id,
+        ty,
+        helpers: &mut Ids::new(),
+        misses_uses: &Default::default(),
+    };
     candidates.find_map(|entry| match rewriter.try_rule(entry)? {
         Rewrite::Value(value) => Some((entry.rule.name, value)),
         Rewrite::InPlace => Some((entry.rule.name, id)),

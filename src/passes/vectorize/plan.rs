@@ -259,7 +259,11 @@ impl Planner<'_> {
     fn pack(&mut self, members: &[Id], depth: usize) -> Option<Offer> {
         let (module, first) = (self.module, members[0]);
         let fits = |(at, &it): (usize, &Id)| {
-            module.is_same_operation(first, it) && is_packable(module, it) && !members[..at].contains(&it)
+            let needs_another = module.args(it).iter().any(|arg| members.contains(arg));
+            module.is_same_operation(first, it)
+                && is_packable(module, it)
+                && !members[..at].contains(&it)
+                && !needs_another
         };
         members.iter().enumerate().all(fits).then_some(()).filter(|()| depth < MAX_DEPTH)?;
         let positions: SmallVec<[usize; 4]> =
@@ -282,7 +286,7 @@ impl Planner<'_> {
             (cost, position) = (cost + if is_scaling { 0 } else { offer.cost }, position.max(offer.ready));
             operands.push(offer.operand);
         }
-        // One member may be among the operands of another.
+        // One member may feed another from further away.
         members.iter().all(|it| !self.homes.contains_key(it)).then_some(())?;
         cost -= members.iter().map(|&it| self.release(it).max(ONE / 2)).sum::<i32>();
         let pack = self.plan.packs.len();

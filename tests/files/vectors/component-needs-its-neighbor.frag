@@ -1,6 +1,7 @@
 #version 460
 // check: OpFMul %float
 // check: OpFMul
+// declines: vectorize
 layout(location = 0) in vec4 first;
 layout(location = 1) in vec4 second;
 layout(location = 0) out vec2 color;
