@@ -28,7 +28,8 @@ pub fn of(plan: &Plan, is_applied: bool, is_first_round: bool) -> Vec<Remark> {
             continue;
         }
         let fate = |leaf: &Leaf| plan.fates.get(&leaf.slot).copied().unwrap_or(Fate::Unread);
-        let reasons: [(fn(Fate) -> bool, &str); 3] = [
+        type Test = fn(Fate) -> bool;
+        let reasons: [(Test, &str); 3] = [
             (|it| it == Fate::Unread, "never read by the next stage"),
             (|it| matches!(it, Fate::Constant(_)), "constant"),
             (|it| matches!(it, Fate::TwinOf(_)), "equal to another output"),

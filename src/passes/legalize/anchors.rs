@@ -6,7 +6,7 @@
 //!
 //! The operand first becomes the value that it points to, so that the ordinary passes can follow the copies.
 
-use crate::ir::{Anchor, Editor, Function, Id, Ids, Module, Node, View};
+use crate::ir::{Anchor, Editor, Function, Id, Ids, Literals, Module, Node, View};
 use crate::passes::Context;
 use crate::passes::in_place::Source;
 
@@ -93,7 +93,8 @@ fn input_behind(edit: &mut Editor, value: Id, out: &mut Vec<Node>, depth: usize)
     match edit.view(value) {
         View::Load { pointer } => Some(pointer).filter(|&it| edit.storage_class(it) == Some(class)),
         View::Extract { composite, path } if depth < MAX_DEPTH && edit.vector_length(composite).is_none() => {
-            let indices: Ids = path.to_vec().into_iter().map(|index| edit.u32_constant(index)).collect();
+            let path = Literals::from_slice(path);
+            let indices: Ids = path.iter().map(|&index| edit.u32_constant(index)).collect();
             let (base, ty) = (
                 input_behind(edit, composite, out, depth + 1)?,
                 edit.pointer_type(class, edit.type_of(value)),
