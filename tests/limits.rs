@@ -1,6 +1,6 @@
 //! Rewrites that would join two instructions into one beyond SPIR-V's limits.
 
-use wavewise::Options;
+use wavewise::{Options, Pass};
 use wavewise_testkit::tools;
 
 /// Each half of the way into an array that is nested twice as deep.
@@ -45,6 +45,8 @@ fn optimize_deep(class: &str, code: &str) -> String {
     tools::validate(&input, tools::DEFAULT_ENV).unwrap();
     let mut options = Options::default();
     options.pass_through = false;
+    // It would turn the first extract into an access chain.
+    options.disabled.push(Pass::NarrowAggregates);
     let output = wavewise::optimize(&input, &options).unwrap().words;
     tools::validate(&output, tools::DEFAULT_ENV).unwrap();
     tools::disassemble(&output).unwrap()

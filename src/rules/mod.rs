@@ -20,7 +20,7 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 
 use crate::analysis::{Facts, Uses};
-use crate::ir::{Constant, Editor, Id, Ids, Opcode, Type, View};
+use crate::ir::{Constant, Editor, Id, Ids, Marks, Opcode, Type, View};
 use crate::options::{Pass, PassSet};
 
 pub enum Rewrite {
@@ -87,7 +87,7 @@ pub fn apply(edit: &mut Editor, setting: &Setting, id: Id, helpers: &mut Ids) ->
     }
     if has_fast_math && opcode == Opcode::FAdd {
         attempt(Pass::SimplifyFloat, &|it| it.form_product(), &mut rewriter)
-    } else if regroups_matrices && products::takes_matrix(opcode) {
+    } else if regroups_matrices && opcode.is(Marks::TRANSFORMS) {
         attempt(Pass::RegroupMatrices, &|it| it.regroup_matrices(), &mut rewriter)
     } else if opcode == Opcode::Select {
         attempt(Pass::SimplifyLogic, &|it| it.select_components(), &mut rewriter)

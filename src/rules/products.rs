@@ -3,10 +3,6 @@
 use super::{Outcome, Rewriter};
 use crate::ir::{Id, Ids, Opcode, View};
 
-pub fn takes_matrix(opcode: Opcode) -> bool {
-    opcode == Opcode::MatrixTimesVector || opcode == Opcode::VectorTimesMatrix
-}
-
 impl Rewriter<'_> {
     /// `(A * B) * v` becomes `A * (B * v)`, and `v * (A * B)` becomes `(v * A) * B`.
     ///

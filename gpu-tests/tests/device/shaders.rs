@@ -15,6 +15,11 @@ fn check(folder: &str, subgroup_size: u32, stages: &[&str]) -> Result<()> {
     };
     let mut folders = BTreeMap::new();
     for source in source::find(folder)?.into_iter().filter(is_runnable) {
+        // Only a shader that uses subgroups can tell their sizes apart, so the others run once.
+        let text = std::fs::read_to_string(&source.path)?.to_lowercase();
+        if subgroup_size > 4 && !["subgroup", "groupnonuniform"].iter().any(|it| text.contains(it)) {
+            continue;
+        }
         let next = folders.len();
         let folder = *folders.entry(source.words("flags").join(" ")).or_insert(next);
         bench.add(&format!("{folder}/{}.spv", source.name), &source.compile()?)?;

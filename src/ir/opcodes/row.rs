@@ -74,6 +74,8 @@ bitflags::bitflags! {
         const UNSIGNED = 1 << 20;
         /// Some operand is a scalar even where the result is a vector.
         const MIXES_SHAPES = 1 << 21;
+        /// Multiplies a vector by a matrix, from either side.
+        const TRANSFORMS = 1 << 22;
     }
 }
 

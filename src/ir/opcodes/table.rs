@@ -168,8 +168,8 @@ opcodes! {
         QuantizeToF16 => EACH.means(Convert(|a, result| reals::narrow(a, 16, result))),
 
         Dot => PURE.costs(Cost::PerOperand).means(Vectors2(|a, b| Some(smallvec![vectors::dot(a, b)]))),
-        VectorTimesMatrix => geometry(Vectors2(vectors::vector_times_matrix)),
-        MatrixTimesVector => geometry(Vectors2(vectors::matrix_times_vector)),
+        VectorTimesMatrix => geometry(Vectors2(vectors::vector_times_matrix)).marked(Marks::TRANSFORMS),
+        MatrixTimesVector => geometry(Vectors2(vectors::matrix_times_vector)).marked(Marks::TRANSFORMS),
         Transpose | MatrixTimesScalar | MatrixTimesMatrix | OuterProduct => PURE,
 
         Bitcast => PURE.costs(FREE).means(Whole(vectors::bitcast)),

@@ -12,7 +12,7 @@ use crate::ir::{Construct, Editor, Id, Kind, Label, Module, Node, Nodes, Region}
 
 /// With more early exits than this, the switch is smaller than nested selections.
 const MAX_GUARDS: usize = 3;
-/// A switch that is there already stays for more than this, since drivers make worse code of the nest.
+/// A block with more early exits than this stays a switch, since drivers make worse code of the nest.
 const MAX_BLOCK_GUARDS: usize = 1;
 
 impl Simplifier<'_> {

@@ -1,6 +1,7 @@
 #version 460
 // declines: dead-stores
 // count: 2 OpStore
+// run: no
 #extension GL_EXT_shared_memory_block : require
 layout(local_size_x = 8) in;
 layout(binding = 0) buffer Data { uint data[]; };

@@ -7,7 +7,6 @@ layout(binding = 0) buffer Data { uint u[64]; float f[64]; };
 void record(uint i) {
     if (u[i] % 3 == 0) return;
     f[i] = 1.0;
-    if (u[i] % 3 == 1) return;
     u[i] = 7;
 }
 void main() { record(gl_LocalInvocationIndex); u[gl_LocalInvocationIndex] += 1; }

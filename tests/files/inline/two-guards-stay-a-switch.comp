@@ -1,0 +1,15 @@
+#version 460
+// Drivers make better code of the switch than of nested selections.
+// fires: inline
+// not: OpFunctionCall
+// count: 1 OpSwitch
+// count: 1 OpReturn
+layout(local_size_x = 32) in;
+layout(binding = 0) buffer Data { uint u[64]; float f[64]; };
+void record(uint i) {
+    if (u[i] % 3 == 0) return;
+    f[i] = 1.0;
+    if (u[i] % 3 == 1) return;
+    u[i] = 7;
+}
+void main() { record(gl_LocalInvocationIndex); u[gl_LocalInvocationIndex] += 1; }
