@@ -304,3 +304,58 @@ fn the_command_names_the_line_and_can_repeat_and_bisect() {
         "{text}"
     );
 }
+
+#[test]
+fn a_second_writer_is_a_difference_though_it_writes_the_same() {
+    expect_difference(compute("if (i «==|!=» 0) u[0] = 7;"), "several invocations");
+    let levels =
+        "layout(vertices = 3) out; void main() { if (gl_InvocationID «==|!=» 0) gl_TessLevelInner[0] = 2; }";
+    expect_difference(build("tesc", levels, &[]), "several invocations");
+    expect_same(compute("if (i «!=|==» 0) u[0] = 7;"));
+}
+
+#[test]
+fn an_atomic_minimum_shows_a_large_operand() {
+    expect_difference(compute("atomicMin(u[i], floatBitsToUint(f[i] * «2|3»));"), "u[");
+}
+
+#[test]
+fn a_method_on_a_struct_in_a_buffer_has_no_verdict_before_it_is_legalized() {
+    let code = "OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Fragment %main \"main\" %color %data
+        OpExecutionMode %main OriginUpperLeft
+        OpDecorate %color Location 0
+        OpDecorate %Data Block
+        OpMemberDecorate %Data 0 Offset 16
+        %void = OpTypeVoid
+        %float = OpTypeFloat 32
+        %Data = OpTypeStruct %float
+        %Local = OpTypeStruct %float
+        %to_data = OpTypePointer Uniform %Data
+        %to_local = OpTypePointer Function %Local
+        %to_color = OpTypePointer Output %float
+        %data = OpVariable %to_data Uniform
+        %color = OpVariable %to_color Output
+        %of_main = OpTypeFunction %void
+        %of_get = OpTypeFunction %float %to_local
+        %main = OpFunction %void None %of_main
+        %1 = OpLabel
+        %value = OpFunctionCall %float %get %data
+        OpStore %color %value
+        OpReturn
+        OpFunctionEnd
+        %get = OpFunction %float None %of_get
+        %this = OpFunctionParameter %to_local
+        %2 = OpLabel
+        %whole = OpLoad %Local %this
+        %member = OpCompositeExtract %float %whole 0
+        OpReturnValue %member
+        OpFunctionEnd";
+    let words = tools::compile("spvasm", code, &[]).unwrap();
+    let row = compare(&[words.clone(), words]);
+    assert!(
+        row["verdict"] == "inconclusive" && row["reason"].to_string().contains("another layout"),
+        "{row}"
+    );
+}

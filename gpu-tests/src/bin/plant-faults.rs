@@ -3,6 +3,7 @@
 //! Plants one fault of each kind in the optimized form of each module, where no dead code is left.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -15,12 +16,15 @@ struct Args {
     /// Use `--backend cpu`
     #[arg(long)]
     executor: bool,
+    /// Copy each pair whose fault was missed into this folder
+    #[arg(long)]
+    keep: Option<PathBuf>,
     #[command(flatten)]
     modules: ModuleArgs,
 }
 
 fn main() -> Result<()> {
-    let Args { executor, modules: args } = Args::parse();
+    let Args { executor, keep, modules: args } = Args::parse();
     let bench = Bench::new(args.program.canonicalize()?)?;
     for (number, path) in (0..).zip(&args.modules) {
         let optimized = wavewise::optimize(&tools::read_words(path)?, &Default::default())?.words;
@@ -44,6 +48,15 @@ fn main() -> Result<()> {
     {
         let name: Vec<&str> = row["original"].as_str().context("a row has no name")?.split('+').collect();
         let column = ["differs", "same"].iter().position(|&it| row["verdict"] == it).unwrap_or(2);
+        if let Some(folder) = keep.as_ref().filter(|_| row["verdict"] == "same") {
+            let module = args.modules[name[0].rsplit(['/', '\\']).next().unwrap_or("").parse::<usize>()?]
+                .file_stem()
+                .context("a module has no name")?;
+            for side in ["original", "optimized"] {
+                let from = bench.path(row[side].as_str().context("a row has no name")?);
+                std::fs::copy(from, folder.join(format!("{}.{}.{side}.spv", module.display(), name[1])))?;
+            }
+        }
         for group in [format!("fault {}", name[1]), format!("stage {}", name[2]), "total".into()] {
             counts.entry(group).or_default()[column] += 1;
         }

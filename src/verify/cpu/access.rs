@@ -362,6 +362,12 @@ impl Machine<'_> {
                 let mut old = Word::UNDEFINED;
                 if !self.record.is_helper[lane] {
                     old = self.record.memory.read(self.world, access);
+                    // A small number in memory would hide nearly every operand of these.
+                    if self.guide.is_some()
+                        && matches!(inst.op, Op::AtomicUMin | Op::AtomicSMin | Op::AtomicAnd)
+                    {
+                        self.hint_at_cell(old, Hint::Packed);
+                    }
                     let [value, expected] = [0, 1].map(|it| {
                         operands.get(it).map_or(Word::constant(1), |it| self.get(it.slot + component, lane))
                     });

@@ -100,6 +100,7 @@ impl Describer<'_> {
                 (self.region(region).0, "has descriptors that differ between lanes, without NonUniform")
             }
             Hazard::Descriptor(region) => (self.region(region).0, "uses a descriptor that need not be bound"),
+            Hazard::Race(address) => (self.memory(address).0, "lets several invocations write one place"),
         }
     }
 

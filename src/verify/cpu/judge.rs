@@ -84,7 +84,8 @@ pub fn compare(world: &mut World, records: [&Record; 2], tolerance: f64) -> Judg
         .filter(|it| !before.hazards.contains_key(it))
         .for_each(|&it| judgement.mismatch(Place::Hazard(it)));
     judgement.compare_memory(world, records);
-    judgement.mismatches.sort_by_key(|it| it.place);
+    // A wrong value says more than the race that may come with it.
+    judgement.mismatches.sort_by_key(|it| (matches!(it.place, Place::Hazard(Hazard::Race(_))), it.place));
     judgement
 }
 

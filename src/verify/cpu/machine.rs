@@ -49,6 +49,8 @@ pub enum Hazard {
     Divergence(u64),
     /// The descriptor with this region is used, so it has to be bound.
     Descriptor(u64),
+    /// More than one lane writes to this address.
+    Race(u64),
 }
 
 /// An effect that the executor does not model, with all that it may read.

@@ -23,6 +23,26 @@ pub struct Patch {
     pub site: Site,
     /// It repeats the result of an atomic for the lane that made it, and is not to be committed.
     is_echo: bool,
+    pub writers: Writers,
+}
+
+/// The lanes that have written a place without an atomic.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Writers {
+    #[default]
+    None,
+    One(u16),
+    Several,
+}
+
+impl Writers {
+    fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::None, any) | (any, Self::None) => any,
+            _ if self == other => self,
+            _ => Self::Several,
+        }
+    }
 }
 
 impl Patch {
@@ -37,6 +57,7 @@ impl Patch {
             written: self.written | under.written,
             marks: if self.written == u32::MAX { self.marks } else { self.marks | under.marks },
             is_echo: self.is_echo && (under.is_echo || under.written & !self.written == 0),
+            writers: self.writers.and(under.writers),
             ..self
         }
     }
@@ -132,6 +153,7 @@ impl Memory {
                 scalar: access.scalar,
                 site: access.site,
                 is_echo: access.is_atomic,
+                writers: if access.is_atomic { Writers::None } else { Writers::One(access.lane as u16) },
             };
             cover(&mut self.pending[access.lane], address, patch);
             if access.is_atomic {

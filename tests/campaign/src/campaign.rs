@@ -31,6 +31,8 @@ pub enum Generator {
     Wide,
     /// The stages of a pipeline, which are linked
     Pipelines,
+    /// Short fragment shaders full of discards and atomics, under the wave-aware flags
+    Waves,
 }
 
 impl Generator {
@@ -39,6 +41,7 @@ impl Generator {
             Self::Deep => vec![lower::lower(&generate::program(seed))],
             Self::Wide => vec![wide::module(seed)],
             Self::Pipelines => pipelines::modules(seed),
+            Self::Waves => vec![wide::wave_module(seed)],
         }
     }
 
@@ -50,6 +53,7 @@ impl Generator {
                 Ok(judge::Findings { outputs, doubt: None })
             }
             Self::Wide => judge::check(&modules[0], seed, &wide::configurations(seed)),
+            Self::Waves => judge::check(&modules[0], seed, &wide::wave_configurations()),
             Self::Pipelines => judge::check_linked(&modules, seed, &pipelines::options(seed)),
         }
     }

@@ -28,6 +28,17 @@ fn wide_programs_survive_random_flags() -> Result<()> {
 }
 
 #[test]
+fn discards_and_atomics_survive_the_wave_passes() -> Result<()> {
+    let tally = campaign::run(Generator::Waves, 0..150)?;
+    assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
+    assert!(tally.without_verdict * 5 < tally.programs);
+    for pass in [Pass::HoistDiscards, Pass::DiscardToDemote, Pass::SubgroupAtomics] {
+        assert!(tally.passes.contains_key(pass.name()), "{pass}");
+    }
+    Ok(())
+}
+
+#[test]
 fn pipelines_survive_linking() -> Result<()> {
     let tally = campaign::run(Generator::Pipelines, 0..200)?;
     assert!(tally.failures.is_empty(), "{:#?}", tally.failures);

@@ -106,7 +106,10 @@ impl Writer {
     }
 
     fn material_step(&mut self, color: u32, depth: u32) {
-        match self.rng.u32(..if depth < MAX_DEPTH { 40 } else { 18 }) {
+        let step = self.rng.u32(..if depth < MAX_DEPTH { 40 } else { 18 });
+        // The rarer steps are the ones that a legality check is about.
+        let rare = if depth < 2 { self.pick(&[15, 16, 17, 34, 38]) } else { self.pick(&[15, 16]) };
+        match if self.is_terse && self.chance(25) { rare } else { step } {
             0..=10 => {
                 let [old, lit] = [self.op(Op::Load, COLOR, &[color]), self.shade()];
                 let op = self.pick(&[Op::FAdd, Op::FMul]);
@@ -124,6 +127,7 @@ impl Writer {
                 let (value, (pointer, operands)) = (self.shade(), self.place(COLOR));
                 self.builder.effect(Op::Store, &[vec![pointer, value], operands].concat());
             }
+            15 if self.is_terse => self.atomic(),
             15 => self.statement(2),
             16..=17 => self.sense_lanes(color),
             18..=27 => {

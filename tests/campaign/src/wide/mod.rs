@@ -42,6 +42,24 @@ pub fn module(seed: u64) -> Vec<u32> {
     writer.builder.finish()
 }
 
+/// A short material with little in it but discards, atomics and what stands in their way.
+pub fn wave_module(seed: u64) -> Vec<u32> {
+    let mut writer =
+        Writer { rng: Rng::with_seed(seed), has_materials: true, is_terse: true, ..Writer::default() };
+    writer.palette = vec![Numeric::UINT];
+    writer.write();
+    writer.builder.finish()
+}
+
+/// `-O`, and that with every wave-aware flag.
+pub fn wave_configurations() -> [Options; 2] {
+    let mut all = [(); 2].map(|()| Options::default());
+    all.iter_mut().for_each(|options| (options.pass_through, options.check_ir) = (false, true));
+    (all[1].discard_to_demote, all[1].subgroup_atomics) = (true, true);
+    all[1].assumptions.push(Assumption::SingleDraw);
+    all
+}
+
 /// `-O`, and random flags.
 pub fn configurations(seed: u64) -> [Options; 2] {
     let mut rng = Rng::with_seed(!seed);
@@ -116,6 +134,8 @@ struct Writer {
     /// It is as an HLSL compiler leaves it, and needs legalizing.
     is_raw: bool,
     has_materials: bool,
+    /// It has one function, and no random statements in that.
+    is_terse: bool,
     constant_arrays: HashMap<Numeric, u32>,
 }
 

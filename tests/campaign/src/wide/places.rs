@@ -7,7 +7,7 @@ use spirv::StorageClass::{
 use spirv::{ExecutionModel, Op};
 
 use super::Writer;
-use super::builder::{Numeric, push};
+use super::builder::{Kind, Numeric, push};
 
 const ELEMENTS: u32 = 4;
 /// Room for the widest vector.
@@ -19,7 +19,7 @@ pub enum Purpose {
     /// One of two views of the buffer that is written and read. All types share it.
     Shared(Numeric, bool),
     Untyped,
-    Counters,
+    Counters(Numeric),
     Address,
     Result(Numeric),
     Private(Numeric),
@@ -279,21 +279,24 @@ impl Writer {
             AtomicXor,
             AtomicExchange,
         ]);
+        let numeric =
+            Numeric { kind: self.pick(&[Kind::Unsigned, Kind::Unsigned, Kind::Signed]), ..Numeric::UINT };
         // Where lanes cannot be told apart, their plain accesses would race with the atomic.
         let pointer = if self.chance(50) && self.stage_input().is_some() {
-            self.shared(Numeric::UINT)
+            self.shared(numeric)
         } else {
             let index = self.index(2);
-            self.element(Purpose::Counters, Numeric::UINT, index)
+            self.element(Purpose::Counters(numeric), numeric, index)
         };
         let mut operands = vec![pointer, self.builder.uint(1), self.builder.uint(0)];
         if !matches!(op, AtomicIIncrement | AtomicIDecrement) {
-            operands.push(if self.chance(50) { self.lane() } else { self.value(Numeric::UINT, 1) });
+            let takes_lane = numeric == Numeric::UINT && self.chance(50);
+            operands.push(if takes_lane { self.lane() } else { self.value(numeric, 1) });
         }
-        let old = self.op(op, Numeric::UINT, &operands);
+        let old = self.op(op, numeric, &operands);
         if self.chance(50) {
-            self.publish(Numeric::UINT, old);
+            self.publish(numeric, old);
         }
-        self.scope.values.push((Numeric::UINT, old));
+        self.scope.values.push((numeric, old));
     }
 }

@@ -45,9 +45,9 @@ impl Writer {
         (self.has_vulkan_model, self.has_overlaid_blocks) = (self.chance(25), self.chance(25));
         self.choose_notes();
         self.declare_spec_constants();
-        (0..self.rng.u32(..3)).for_each(|_| _ = self.function(None));
+        (0..if self.is_terse { 0 } else { self.rng.u32(..3) }).for_each(|_| _ = self.function(None));
         let (mut entries, mut modes) = (Vec::new(), Vec::new());
-        for name in &["main", "other"][..1 + usize::from(self.chance(20))] {
+        for name in &["main", "other"][..1 + usize::from(self.chance(20) && !self.is_terse)] {
             let stage = if self.has_materials { Fragment } else { self.pick(&STAGES) };
             let function = self.function(Some(stage));
             let is_of_another = |id: &u32| {
