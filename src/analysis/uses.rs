@@ -24,7 +24,7 @@ impl Uses {
     pub fn new(module: &Module, function: &Function) -> Self {
         let mut values = IdMap::<Entry>::new(module.extent_for(function));
         let (mut links, mut insts) =
-            (Vec::with_capacity(function.size_hint), Vec::with_capacity(function.size_hint));
+            (Vec::with_capacity(function.size_hint * 2), Vec::with_capacity(function.size_hint));
         // A flat loop keeps its state in registers, which a closure in a recursive walk cannot.
         function.body().for_each_inst(&mut |id| insts.push(id));
         for (position, id) in (1..).zip(insts) {

@@ -3,11 +3,13 @@
 //! Which names are equal is up to each file system, and even to each folder. So names that any
 //! system might confuse are tried out, in a temporary folder beside the place that they point to.
 
-use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 
 /// More links in a row than this are a loop.
@@ -15,15 +17,26 @@ const MAX_LINKS: usize = 40;
 
 /// For each path, a number that it shares with those that lead to the same file.
 ///
+/// Tables here go by a path's bytes, which are much quicker to hash than its components.
+pub struct Identities<'a>(FxHashMap<&'a OsStr, usize>);
+
+impl std::ops::Index<&Path> for Identities<'_> {
+    type Output = usize;
+
+    fn index(&self, path: &Path) -> &usize {
+        &self.0[path.as_os_str()]
+    }
+}
+
 /// Nothing is tried out among paths that are only read, so two spellings of an input may stay apart.
 pub fn identify<'a>(
     written: impl Iterator<Item = &'a Path>,
     read: impl Iterator<Item = &'a Path>,
-) -> HashMap<&'a Path, usize> {
-    let (mut resolver, mut numbers, mut places) = (Resolver::default(), HashMap::new(), Vec::new());
+) -> Identities<'a> {
+    let (mut resolver, mut numbers, mut places) = (Resolver::default(), FxHashMap::default(), Vec::new());
     let mut number = |path: &'a Path| {
         let place = resolver.file(path);
-        let number = numbers.entry(place.path()).or_insert_with(|| {
+        let number = numbers.entry(place.path().into_os_string()).or_insert_with(|| {
             places.push(place);
             places.len() - 1
         });
@@ -39,7 +52,7 @@ pub fn identify<'a>(
             _ = try_out(&members, &places, &mut identities);
         }
     }
-    numbered.into_iter().map(|(path, number)| (path, identities[number])).collect()
+    Identities(numbered.into_iter().map(|(path, number)| (path.as_os_str(), identities[number])).collect())
 }
 
 /// A path without links.
@@ -65,7 +78,7 @@ impl Place {
 /// Thousands of files share a few folders, which are looked up once.
 #[derive(Default)]
 struct Resolver {
-    folders: HashMap<PathBuf, Place>,
+    folders: FxHashMap<OsString, Place>,
 }
 
 impl Resolver {
@@ -97,18 +110,18 @@ impl Resolver {
     }
 
     fn folder(&mut self, path: &Path) -> Place {
-        if let Some(place) = self.folders.get(path) {
+        if let Some(place) = self.folders.get(path.as_os_str()) {
             return place.clone();
         }
         let existing = |path: &Path| Some(Place { folder: path.canonicalize().ok()?, rest: PathBuf::new() });
         let place = existing(path).unwrap_or_else(|| {
             // This entry ends a loop of links.
-            self.folders.insert(path.to_owned(), Place { folder: path.to_owned(), rest: PathBuf::new() });
+            self.folders.insert(path.into(), Place { folder: path.to_owned(), rest: PathBuf::new() });
             // A link may point to a folder that the batch is going to make, and `new/../old` exists by then.
             let place = self.file(path);
             existing(&place.path()).unwrap_or(place)
         });
-        self.folders.insert(path.to_owned(), place.clone());
+        self.folders.insert(path.into(), place.clone());
         place
     }
 }
@@ -117,13 +130,15 @@ impl Resolver {
 fn suspects(places: &[Place]) -> impl Iterator<Item = Vec<usize>> {
     let with_short_names: Vec<&Path> =
         places.iter().filter(|place| place.may_be_short_name()).map(|place| &*place.folder).collect();
-    let mut groups = HashMap::<String, Vec<usize>>::new();
-    for (number, place) in places.iter().enumerate() {
-        let path =
-            if with_short_names.contains(&&*place.folder) { place.folder.clone() } else { place.path() };
-        groups.entry(loosely(&path)).or_default().push(number);
+    let (mut folders, mut spellings) = (FxHashMap::default(), FxHashMap::default());
+    let mut groups = FxHashMap::<(usize, String), SmallVec<[usize; 2]>>::default();
+    for (number, Place { folder, rest }) in places.iter().enumerate() {
+        let spelling = || *spellings.entry(loosely(folder)).or_insert(number);
+        let rest = if with_short_names.contains(&&**folder) { String::new() } else { loosely(rest) };
+        let folder = *folders.entry(folder.as_os_str()).or_insert_with(spelling);
+        groups.entry((folder, rest)).or_default().push(number);
     }
-    groups.into_values().filter(|group| group.len() > 1)
+    groups.into_values().filter(|group| group.len() > 1).map(SmallVec::into_vec)
 }
 
 /// A path without all that some file system overlooks: case, the way an accent is encoded, invisible
@@ -133,16 +148,18 @@ fn loosely(path: &Path) -> String {
         |&it: &char| matches!(it as u32, 0x200c..=0x200f | 0x202a..=0x202e | 0x206a..=0x206f | 0xfeff);
     let mut text = String::new();
     for part in path {
-        let name = part.to_string_lossy().to_lowercase().to_uppercase();
-        let name: String = name.nfd().filter(|it| !is_invisible(it)).take_while(|&it| it != ':').collect();
-        text.extend([name.trim_end_matches(['.', ' ']), "/"]);
+        let mut name = part.to_string_lossy().to_lowercase().to_uppercase();
+        if !name.is_ascii() {
+            name = name.nfd().filter(|it| !is_invisible(it)).collect();
+        }
+        text.extend([name.split(':').next().unwrap_or_default().trim_end_matches(['.', ' ']), "/"]);
     }
     text
 }
 
 /// Not every system gives an existing folder only one canonical spelling.
 fn by_real_folder(group: Vec<usize>, places: &[Place]) -> Vec<Vec<usize>> {
-    let mut parts = HashMap::<_, Vec<usize>>::new();
+    let mut parts = FxHashMap::<_, Vec<usize>>::default();
     for number in group {
         let folder = &places[number].folder;
         parts.entry(same_file::Handle::from_path(folder).map_err(|_| folder)).or_default().push(number);

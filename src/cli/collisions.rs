@@ -1,9 +1,9 @@
 //! Refuses a command line on which one file that is written would destroy another.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::jobs::{Job, Stream};
 use super::{aliases, devices};
@@ -20,8 +20,8 @@ pub fn check(jobs: &[Job], report: Option<&Stream>) -> Result<()> {
         jobs.iter().filter_map(|job| job.input.path()),
     );
     let source = |job: &Job| job.input.path().map(|path| identities[path]);
-    let readers: HashMap<usize, &Job> = jobs.iter().filter_map(|job| Some((source(job)?, job))).collect();
-    let mut writers = HashMap::new();
+    let readers: FxHashMap<usize, &Job> = jobs.iter().filter_map(|job| Some((source(job)?, job))).collect();
+    let mut writers = FxHashMap::default();
     for (job, path) in jobs.iter().zip(outputs).filter_map(|(job, path)| Some((job, path?))) {
         // A module and a link to it give the same bytes, wherever they are written.
         if let Some(other) = writers.insert(identities[path], job)
@@ -48,7 +48,7 @@ pub fn check(jobs: &[Job], report: Option<&Stream>) -> Result<()> {
 pub fn check_linked(jobs: &[Job], report: Option<&Stream>) -> Result<()> {
     let outputs = jobs.iter().filter_map(|job| file(job.output.as_ref()));
     let identities = aliases::identify(outputs.clone(), jobs.iter().filter_map(|job| job.input.path()));
-    let (mut readers, mut written) = (HashMap::<usize, usize>::new(), HashSet::new());
+    let (mut readers, mut written) = (FxHashMap::<usize, usize>::default(), FxHashSet::default());
     jobs.iter()
         .filter_map(|job| job.input.path())
         .for_each(|path| *readers.entry(identities[path]).or_default() += 1);

@@ -63,11 +63,15 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<Written> {
         return Err(io::Error::other("Windows reserves that name for a device"));
     }
     // Renaming over a device or a pipe would destroy it.
-    if devices::is_device(path) {
-        return fs::File::options().write(true).open(path)?.write_all(bytes).map(|()| Written::AsUsual);
+    let write_through =
+        || fs::File::options().write(true).open(path)?.write_all(bytes).map(|()| Written::AsUsual);
+    // On Windows, even asking about a pipe would open it.
+    if cfg!(windows) && devices::is_device(path) {
+        return write_through();
     }
     let existing = fs::symlink_metadata(path).ok();
     match &existing {
+        Some(other) if !other.is_file() && devices::is_device(path) => return write_through(),
         Some(link) if link.is_symlink() && path.is_file() => return replace(&path.canonicalize()?, bytes),
         // A link to a file that does not exist yet stays a link.
         Some(other) if !other.is_file() => return fs::write(path, bytes).map(|()| Written::AsUsual),

@@ -128,9 +128,19 @@ impl Region {
     }
 
     pub fn any_inst(&self, mut is_wanted: impl FnMut(Id) -> bool) -> bool {
-        let mut found = false;
-        self.for_each_inst(&mut |id| found = found || is_wanted(id));
-        found
+        self.search(&mut is_wanted)
+    }
+
+    fn search(&self, is_wanted: &mut impl FnMut(Id) -> bool) -> bool {
+        self.entry.is_some() && is_wanted(self.entry)
+            || self.nodes.iter().any(|node| match node {
+                Node::Inst(id) => is_wanted(*id),
+                Node::Construct(it) => {
+                    is_wanted(it.head) || it.regions.iter().any(|inner| inner.search(is_wanted))
+                }
+                Node::Debug(_) => false,
+            })
+            || is_wanted(self.end)
     }
 
     /// Removes the instructions that `keep` refuses, here and in every region inside.
@@ -148,7 +158,8 @@ impl Region {
             return;
         }
         let mut insts = insts.into_iter().peekable();
-        for (position, node) in std::mem::take(&mut self.nodes).into_iter().enumerate() {
+        let room = Vec::with_capacity(self.nodes.len() + insts.len());
+        for (position, node) in std::mem::replace(&mut self.nodes, room).into_iter().enumerate() {
             self.nodes
                 .extend(std::iter::from_fn(|| Some(Node::Inst(insts.next_if(|it| it.0 == position)?.1))));
             self.nodes.push(node);

@@ -7,9 +7,9 @@ use crate::ir::{Editor, Extent, Id, IdLists, IdMap, Module, Node, Point, Region}
 use crate::options::Pass;
 use crate::passes::{Context, cost};
 
-pub fn run(edit: &mut Editor, body: &mut Region, context: &Context, extent: Extent) {
+pub fn run(edit: &mut Editor, body: &mut Region, context: &Context, extent: Extent, size: usize) {
     let (mut twins, mut floating, mut is_floating) =
-        (Twins::default(), Vec::new(), IdMap::<bool>::new(extent));
+        (Twins::with_capacity(size / 4), Vec::new(), IdMap::<bool>::new(extent));
     let mut is_defined = IdMap::<bool>::new(extent);
     body.for_each_inst(&mut |id| {
         is_defined[id] = true;

@@ -23,10 +23,10 @@ const MAX_DISTANCE: usize = 64;
 
 pub fn run(edit: &mut Editor, function: &mut Function, context: &Context) {
     if function.body().constructs().next().is_some() {
-        let (extent, body) = (edit.extent_for(function), edit.body(function));
+        let (extent, size, body) = (edit.extent_for(function), function.size_hint, edit.body(function));
         let mut sharer = Sharer { edit, context, levels: IdMap::new(extent), is_marked: IdMap::new(extent) };
         sharer.region(body, 0);
-        free::run(edit, body, context, extent);
+        free::run(edit, body, context, extent, size);
     }
 }
 

@@ -122,7 +122,7 @@ impl<'a> Builder<'a> {
         }
         let made = match operand {
             Operand::Whole(lane) => return self.vector(*lane),
-            Operand::Splat(scalar) => self.gather(&[*scalar; 4][..count as usize], origin, position),
+            Operand::Splat(scalar) => self.splat(*scalar, count, origin, position),
             Operand::Shuffle(lanes) => {
                 let first = self.vector(lanes[0]);
                 let second = lanes.iter().map(|&it| self.vector(it)).find(|&it| it != first).unwrap_or(first);
@@ -139,6 +139,18 @@ impl<'a> Builder<'a> {
         made
     }
 
+    fn splat(&mut self, scalar: Id, count: u32, origin: Id, position: usize) -> Id {
+        let Some((vector, index)) = component(self.edit, scalar) else {
+            return self.gather(&[scalar; 4][..count as usize], origin, position);
+        };
+        let (ty, picks) = (self.edit.vector_type(self.edit.type_of(scalar), count), [index; 4]);
+        self.add(
+            origin,
+            position,
+            View::Shuffle { ty, vectors: [vector; 2], picks: &picks[..count as usize] },
+        )
+    }
+
     fn gather(&mut self, parts: &[Id], origin: Id, position: usize) -> Id {
         let ty = self.edit.vector_type(self.edit.type_of(parts[0]), parts.len() as u32);
         match parts.iter().all(|&it| self.edit.is_constant(it)) {
@@ -146,6 +158,13 @@ impl<'a> Builder<'a> {
             false => self.add(origin, position, View::Construct { ty, parts }),
         }
     }
+}
+
+/// The vector and the index that a scalar is extracted from, if that vector may get further users.
+fn component(module: &Module, scalar: Id) -> Option<(Id, u32)> {
+    let View::Extract { composite, path: &[index] } = module.view(scalar) else { return None };
+    (module.vector_length(composite).is_some() && module.may_gain_uses(composite))
+        .then_some((composite, index))
 }
 
 fn length(module: &Module, vector: Id) -> u32 {

@@ -4,12 +4,12 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::length;
+use super::{component, length};
 use crate::analysis::Uses;
-use crate::ir::{Id, Ids, Marks, Module, Node, Opcode, Region, Traits, View};
+use crate::ir::{Id, Ids, Marks, Module, Node, Opcode, Region, Traits};
 
 /// How far a seed is followed. The rest of a longer chain stays scalar.
 const MAX_DEPTH: usize = 48;
@@ -71,7 +71,10 @@ pub struct Plan {
 
 #[inline]
 fn is_packable(module: &Module, id: Id) -> bool {
-    module.opcode(id).row().effects.has(Traits::COMPONENTWISE | Traits::SPECULATE)
+    // A cast between two scalars keeps the width, so it works on each component of a vector too.
+    let is_scalar_cast =
+        || module.operands_of(id, Opcode::Bitcast).is_some_and(|it| module.vector_length(it[0]).is_none());
+    (module.opcode(id).row().effects.has(Traits::COMPONENTWISE | Traits::SPECULATE) || is_scalar_cast())
         && !module.opcode(id).is(Marks::MIXES_SHAPES)
         && module.vector_length(id).is_none()
         && !module.is_opaque(id)
@@ -137,7 +140,8 @@ impl Plan {
                 it.for_each_param(module, |id| _ = plan.positions.insert(id, (position, false)))
             });
         }
-        let mut planner = Planner { module, uses, plan, homes: FxHashMap::default(), fuel };
+        let mut planner =
+            Planner { module, uses, plan, homes: FxHashMap::default(), refused: FxHashSet::default(), fuel };
         // A sum, and a short run, would take members from the packs of whole vectors.
         all.sort_by_key(|(id, (scalars, start))| {
             (start.is_none(), std::cmp::Reverse((scalars.len(), start.is_none().then_some(*id))))
@@ -165,6 +169,7 @@ struct Planner<'a> {
     uses: &'a Uses,
     plan: Plan,
     homes: FxHashMap<Id, Lane>,
+    refused: FxHashSet<[Id; 4]>,
     fuel: usize,
 }
 
@@ -197,13 +202,9 @@ impl Planner<'_> {
     }
 
     fn lane(&self, scalar: Id) -> Lane {
-        match self.module.view(scalar) {
-            View::Extract { composite, path: &[index] }
-                if self.module.vector_length(composite).is_some() && self.module.may_gain_uses(composite) =>
-            {
-                Lane::Of(composite, index)
-            }
-            _ => self.homes.get(&scalar).copied().unwrap_or(Lane::Scalar(scalar)),
+        match component(self.module, scalar) {
+            Some((vector, index)) => Lane::Of(vector, index),
+            None => self.homes.get(&scalar).copied().unwrap_or(Lane::Scalar(scalar)),
         }
     }
 
@@ -249,8 +250,12 @@ impl Planner<'_> {
             let operand = if is_whole { Operand::Whole(lanes[0]) } else { Operand::Shuffle(lanes) };
             return Offer { operand, cost: if is_whole { 0 } else { ONE } - saved, ready };
         }
-        let count = self.plan.packs.len();
-        self.pack(scalars, depth).filter(|it| it.cost < cost).unwrap_or_else(|| {
+        let (count, fuel) = (self.plan.packs.len(), self.fuel);
+        let key = std::array::from_fn(|at| scalars.get(at).copied().unwrap_or_default());
+        let packed = if self.refused.contains(&key) { None } else { self.pack(scalars, depth) };
+        packed.filter(|it| it.cost < cost).unwrap_or_else(|| {
+            // What has taken a search to refuse is seldom worth a second one.
+            self.refused.extend((self.fuel < fuel).then_some(key));
             self.forget(count);
             Offer { operand: Operand::Gather(scalars.into()), cost, ready }
         })
@@ -265,7 +270,8 @@ impl Planner<'_> {
                 && !members[..at].contains(&it)
                 && !needs_another
         };
-        members.iter().enumerate().all(fits).then_some(()).filter(|()| depth < MAX_DEPTH)?;
+        let are_free = |this: &Self| members.iter().all(|it| !this.homes.contains_key(it));
+        (depth < MAX_DEPTH && are_free(self) && members.iter().enumerate().all(fits)).then_some(())?;
         let positions: SmallVec<[usize; 4]> =
             members.iter().map(|&it| self.plan.position_of(it)).collect::<Option<_>>()?;
         self.fuel = self.fuel.checked_sub(1)?;
@@ -287,7 +293,7 @@ impl Planner<'_> {
             operands.push(offer.operand);
         }
         // One member may feed another from further away.
-        members.iter().all(|it| !self.homes.contains_key(it)).then_some(())?;
+        are_free(self).then_some(())?;
         cost -= members.iter().map(|&it| self.release(it).max(ONE / 2)).sum::<i32>();
         let pack = self.plan.packs.len();
         self.homes.extend((0..).zip(members).map(|(lane, &it)| (it, Lane::Packed(pack, lane))));

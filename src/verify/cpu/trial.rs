@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashSet;
-use spirv::ExecutionModel;
+use spirv::{ExecutionMode, ExecutionModel};
 
 use super::code::{Code, Set};
 use super::describe::{Describer, describe_fate};
@@ -182,7 +182,11 @@ impl<'a> Trial<'a> {
         self.outcome.comparisons += 1;
         self.compare(&plan, self.manner, &original);
         // If the original's lanes meet as before when they stay apart, its results owe nothing to luck.
-        let may_stay_apart = self.traits.has_subgroup_operations && !self.settings.rejoins_at_once;
+        // Once a lane is killed, the flow is not uniform, and only maximal reconvergence promises the others anything.
+        let has_promise = !original.fates.contains(&Fate::Terminated)
+            || self.sides[0].code.modes(ExecutionMode::MaximallyReconvergesKHR).next().is_some();
+        let may_stay_apart =
+            self.traits.has_subgroup_operations && has_promise && !self.settings.rejoins_at_once;
         if may_stay_apart && self.outcome.difference.is_none() {
             let manner = Manner { stays_apart: true, ..self.manner };
             let apart = self.run_again(&plan, manner, &original);

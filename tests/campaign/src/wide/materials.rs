@@ -1,9 +1,10 @@
 //! Fragment shaders as an engine has them: shading that only the colour shows, with discards of every shape in it.
 
-use spirv::{Op, Scope};
+use spirv::{BuiltIn, Decoration, Op, Scope, StorageClass};
 
 use super::Writer;
 use super::builder::Numeric;
+use super::places::Purpose;
 
 const COLOR: Numeric = Numeric { length: 4, ..Numeric::FLOAT };
 const MAX_DEPTH: u32 = 3;
@@ -50,10 +51,25 @@ impl Writer {
         self.splat(Numeric::FLOAT, value.to_bits().into())
     }
 
+    /// Unlike [`Self::lane`], it differs within a quad, so that a discard can take a derivative's neighbours away.
+    fn pixel_column(&mut self) -> u32 {
+        let (ty, count) = (self.builder.ty(COLOR), self.interface.len());
+        let variable = self.global(Purpose::FragCoord, StorageClass::Input, |_| (ty, None));
+        if self.interface.len() > count {
+            self.builder.decorate(variable, Decoration::BuiltIn, &[BuiltIn::FragCoord as u32]);
+        }
+        let place = self.op(Op::Load, COLOR, &[variable]);
+        self.op(Op::CompositeExtract, Numeric::FLOAT, &[place, 0])
+    }
+
     /// It holds in about this share of the lanes.
     fn pixel_test(&mut self, color: u32, share: f32) -> u32 {
         let lane = self.lane();
-        let mut subject = self.op(Op::ConvertUToF, Numeric::FLOAT, &[lane]);
+        let mut subject = if self.chance(40) {
+            self.pixel_column()
+        } else {
+            self.op(Op::ConvertUToF, Numeric::FLOAT, &[lane])
+        };
         let other = match self.rng.u32(..8) {
             0..=2 => self.op(Op::Load, COLOR, &[color]),
             3 => self.shade(),

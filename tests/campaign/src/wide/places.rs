@@ -20,6 +20,7 @@ pub enum Purpose {
     Shared(Numeric, bool),
     Untyped,
     Counters(Numeric),
+    FragCoord,
     Address,
     Result(Numeric),
     Private(Numeric),
