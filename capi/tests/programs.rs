@@ -11,7 +11,10 @@ const CAPI: &str = env!("CARGO_MANIFEST_DIR");
 
 #[track_caller]
 fn run(folder: &Path, program: &str, arguments: &[&str]) -> String {
-    let output = Command::new(program).args(arguments).current_dir(folder).output().expect(program);
+    let mut command = Command::new(program);
+    // CMake compiles the library once more, and it then optimizes one small shader.
+    command.env("CARGO_PROFILE_DEV_OPT_LEVEL", "0").env("CARGO_PROFILE_DEV_DEBUG", "false");
+    let output = command.args(arguments).current_dir(folder).output().expect(program);
     let [said, complaint] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
     assert!(output.status.success(), "{program} {arguments:?}:\n{said}{complaint}");
     said

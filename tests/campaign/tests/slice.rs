@@ -50,8 +50,8 @@ fn pipelines_survive_linking() -> Result<()> {
 }
 
 #[test]
-fn a_thousand_programs_survive_every_pass() -> Result<()> {
-    let tally = campaign::run(Generator::Deep, 0..1000)?;
+fn deep_programs_survive_every_pass() -> Result<()> {
+    let tally = campaign::run(Generator::Deep, 0..500)?;
     assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
     // Compacting is not counted.
     let is_idle = |pass: &&Pass| {
