@@ -315,6 +315,23 @@ fn a_second_writer_is_a_difference_though_it_writes_the_same() {
 }
 
 #[test]
+fn writers_of_different_bytes_or_with_a_barrier_between_them_do_not_race() {
+    expect_same(compute("if (i == «1|0») u[0] = 5; barrier(); if (i == 1) u[0] *= 3;"));
+    let bytes = "layout(local_size_x = 4) in;
+        layout(binding = 0) buffer Data { uint8_t bytes[4]; };
+        void main() {
+            uint i = gl_LocalInvocationIndex;
+            «if (i == 0) for (; i < 4; i++)|» bytes[i] = uint8_t(i + 7);
+        }";
+    expect_same(build("comp", bytes, &[]));
+}
+
+#[test]
+fn an_atomic_hides_no_race_of_the_stores_before_it() {
+    expect_same(compute("u[0] = 1; «|if (i == 0)» atomicMax(u[0], 1);"));
+}
+
+#[test]
 fn an_atomic_minimum_shows_a_large_operand() {
     expect_difference(compute("atomicMin(u[i], floatBitsToUint(f[i] * «2|3»));"), "u[");
 }

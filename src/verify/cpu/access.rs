@@ -51,7 +51,11 @@ impl Machine<'_> {
             PtrEqual | PtrNotEqual => self.componentwise(result, ids, lanes, |_, _, [a, b]| {
                 Word::constant(((a.bits == b.bits) == (inst.op == PtrEqual)).into())
             }),
-            ControlBarrier | MemoryBarrier => self.record.memory.commit(lanes.iter().copied()),
+            MemoryBarrier => self.record.memory.commit(lanes.iter().copied()),
+            ControlBarrier => {
+                self.record.memory.commit(lanes.iter().copied());
+                self.record.memory.order_stores();
+            }
             AtomicLoad
             | AtomicStore
             | AtomicExchange

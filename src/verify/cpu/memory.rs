@@ -23,26 +23,6 @@ pub struct Patch {
     pub site: Site,
     /// It repeats the result of an atomic for the lane that made it, and is not to be committed.
     is_echo: bool,
-    pub writers: Writers,
-}
-
-/// The lanes that have written a place without an atomic.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Writers {
-    #[default]
-    None,
-    One(u16),
-    Several,
-}
-
-impl Writers {
-    fn and(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::None, any) | (any, Self::None) => any,
-            _ if self == other => self,
-            _ => Self::Several,
-        }
-    }
 }
 
 impl Patch {
@@ -57,7 +37,6 @@ impl Patch {
             written: self.written | under.written,
             marks: if self.written == u32::MAX { self.marks } else { self.marks | under.marks },
             is_echo: self.is_echo && (under.is_echo || under.written & !self.written == 0),
-            writers: self.writers.and(under.writers),
             ..self
         }
     }
@@ -72,6 +51,10 @@ pub struct Memory {
     /// By lane.
     pending: Vec<Layer>,
     written_regions: FxHashSet<u64>,
+    /// For each byte, the last lane that has written it without an atomic.
+    writers: FxHashMap<u64, [Option<u16>; 4]>,
+    /// Where a second lane has done so with no barrier in between.
+    pub races: FxHashMap<u64, Site>,
 }
 
 /// Who reads or writes what.
@@ -153,13 +136,28 @@ impl Memory {
                 scalar: access.scalar,
                 site: access.site,
                 is_echo: access.is_atomic,
-                writers: if access.is_atomic { Writers::None } else { Writers::One(access.lane as u16) },
             };
             cover(&mut self.pending[access.lane], address, patch);
             if access.is_atomic {
                 cover(&mut self.atomic, address, patch);
+            } else if Space::of(address) != Space::Scratch {
+                self.note_store(address, mask, access);
             }
         }
+    }
+
+    fn note_store(&mut self, address: u64, mask: u32, access: Access) {
+        let (writers, lane) = (self.writers.entry(address).or_default(), access.lane as u16);
+        for (writer, _) in writers.iter_mut().zip(mask.to_le_bytes()).filter(|it| it.1 != 0) {
+            if writer.replace(lane).is_some_and(|other| other != lane) {
+                self.races.insert(address, access.site);
+            }
+        }
+    }
+
+    /// The stores so far come before all later ones, so they race with none of those.
+    pub fn order_stores(&mut self) {
+        self.writers.clear();
     }
 
     /// Shows the writes of these lanes to all. Where they race, the last lane wins.

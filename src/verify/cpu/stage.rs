@@ -5,7 +5,7 @@ use spirv::{BuiltIn, Decoration, ExecutionModel, StorageClass};
 use super::code::{Code, Value};
 use super::flow::Flow;
 use super::machine::{Controls, Fate, Hazard, Lanes, Machine, Manner, Record};
-use super::memory::{Memory, Writers};
+use super::memory::Memory;
 use super::number::{Kind, Scalar, fraction, mix};
 use super::plan::{Plan, Traits};
 use super::steer::Guide;
@@ -109,10 +109,8 @@ impl Machine<'_> {
         if code.hands_on {
             self.record.handed_over = self.hand_over();
         }
-        let written = self.record.memory.committed.iter();
-        let raced =
-            written.filter(|it| it.1.writers == Writers::Several && Space::of(*it.0) != Space::Scratch);
-        self.record.hazards.extend(raced.map(|(&address, patch)| (Hazard::Race(address), patch.site)));
+        let races = self.record.memory.races.iter();
+        self.record.hazards.extend(races.map(|(&address, &site)| (Hazard::Race(address), site)));
         let outputs: Vec<_> = code
             .variables
             .iter()
@@ -146,6 +144,7 @@ impl Machine<'_> {
                 this.get(code.value(value).slot + word, 0)
             });
             self.record.memory.commit([0]);
+            self.record.memory.order_stores();
         }
     }
 
