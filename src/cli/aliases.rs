@@ -85,12 +85,15 @@ impl Resolver {
     fn file(&mut self, path: &Path) -> Place {
         // On Windows this also drops trailing dots and spaces, as opening the file would.
         let mut path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let mut place = self.entry(&path);
         for _ in 0..MAX_LINKS {
-            let Ok(target) = fs::read_link(&path) else { break };
+            // `new/../link` can be followed only once the batch has made `new`, but its place shows the link now.
+            let Ok(target) = fs::read_link(place.path()) else { break };
+            path = place.path();
             path.pop();
             path.push(target);
+            place = self.entry(&path);
         }
-        let place = self.entry(&path);
         match place.may_be_short_name().then(|| path.canonicalize()) {
             Some(Ok(long)) => self.entry(&long),
             _ => place,

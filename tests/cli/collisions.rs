@@ -82,6 +82,15 @@ fn links_among_the_outputs_are_followed() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_behind_a_folder_that_is_yet_to_be_made_is_followed() {
+    let scratch = Scratch::with(&[("a/x.spv", EXAMPLE), ("b/y.spv", EXAMPLE), ("out/notes.txt", b"text")]);
+    std::os::unix::fs::symlink("../b/y.spv", scratch.path("out/x.spv")).unwrap();
+    scratch.run("-j1 b/y.spv a/x.spv -o new/../out").expect_code(2);
+    assert!(scratch.read("b/y.spv") == EXAMPLE);
+}
+
 #[cfg(windows)]
 #[test]
 fn windows_spellings_of_one_file_are_recognized() {
