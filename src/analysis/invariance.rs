@@ -8,7 +8,7 @@
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::{CallGraph, root_of};
-use crate::ir::{Flags, Function, Id, IdLists, IdMap, Kind, Module, Program};
+use crate::ir::{Flags, Function, Id, IdLists, IdMap, Module, Program};
 
 pub fn mark_invariant(program: &mut Program, graph: &CallGraph) {
     let module = &program.module;
@@ -38,29 +38,6 @@ pub fn mark_invariant(program: &mut Program, graph: &CallGraph) {
             }
         }
     }
-}
-
-/// What the code of a loop comes to look like depends on whether it is unrolled, and so on the rest of the shader.
-pub fn mark_looped(Program { module, functions }: &mut Program, graph: &CallGraph) {
-    let (mut is_called_in_loop, mut looped) = (vec![false; functions.len()], Vec::new());
-    for &position in graph.callees_first.iter().rev() {
-        let start = looped.len();
-        let mut regions = vec![(functions[position].body(), is_called_in_loop[position])];
-        while let Some((region, is_in_loop)) = regions.pop() {
-            if is_in_loop {
-                region.for_each_inst(&mut |id| looped.push(id));
-                continue;
-            }
-            for construct in region.constructs() {
-                regions.extend(construct.regions.iter().map(|it| (it, construct.kind == Kind::Loop)));
-            }
-        }
-        for &call in looped[start..].iter().filter(|&&id| module[id].op() == Op::FunctionCall) {
-            is_called_in_loop[graph.position(module.arg(call, 0))] = true;
-        }
-    }
-    looped.retain(|&id| module.is_invariant(id));
-    looped.into_iter().for_each(|id| module[id].flags |= Flags::LOOPED);
 }
 
 fn is_invariant_output(module: &Module, id: Id) -> bool {

@@ -23,7 +23,7 @@ pub use calls::{CallGraph, Calls};
 pub use components::{component_origin, component_source};
 pub use divergence::{Divergence, Purpose, Quantity, Varies};
 pub use facts::{Facts, can_be_rebuilt, is_in_bounds};
-pub use invariance::{mark_invariant, mark_looped};
+pub use invariance::mark_invariant;
 pub use private::PrivateUses;
 pub use references::referenced_declarations;
 pub use trip::Trip;

@@ -219,8 +219,6 @@ bitflags::bitflags! {
         const TRAILING = 1 << 21;
         /// See [`Module::is_rooted_type`](super::Module::is_rooted_type).
         const ROOTED = 1 << 22;
-        /// Is `INVARIANT`, and the input had it in a loop. Only `--regroup-matrices` sets this.
-        const LOOPED = 1 << 23;
     }
 }
 

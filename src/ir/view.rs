@@ -282,10 +282,6 @@ impl Module {
         self[id].is(Flags::INVARIANT)
     }
 
-    pub fn is_looped_invariant(&self, id: Id) -> bool {
-        self[id].is(Flags::LOOPED)
-    }
-
     /// Whether it is a variable that a pass has made to carry a value.
     pub fn is_spill(&self, id: Id) -> bool {
         self[id].is(Flags::SPILL)

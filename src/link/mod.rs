@@ -63,6 +63,7 @@ pub fn link(modules: &[&[u32]], options: &Options) -> Result<Vec<Output>, LinkEr
         legalize_hlsl: false,
         discard_to_demote: false,
         subgroup_atomics: false,
+        regroup_matrices: false,
         ..options.clone()
     };
     let last = Options { remarks: false, ..last.with_constants_open() };

@@ -17,6 +17,7 @@ pub mod no_undef;
 pub mod parameters;
 pub mod promote;
 mod prospect;
+pub mod regroup;
 pub mod select_to_phi;
 pub mod share;
 pub mod simplify;

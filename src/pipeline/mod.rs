@@ -17,6 +17,21 @@ pub use legalizing::advice;
 pub use runner::Pipeline;
 pub use steps::{Step, Watch};
 
+/// The steps that a variant of a prepared module goes without.
+const SPENT: [Step; 8] = [
+    // It must see only the code that the compiler wrote.
+    Step::REGROUP,
+    // The constants were uniform while they were open too.
+    Step::SUBGROUP,
+    Step::ATOMICS,
+    // Values mostly remove code, and leave these too little that is new to pay for their walks.
+    Step::NARROW,
+    Step::VECTORIZE,
+    Step::MERGE_LOADS,
+    Step::SINK,
+    Step::SHARE,
+];
+
 /// Loads and optimizes a module, leaving it ready to emit.
 pub fn run<'a>(words: &'a [u32], options: &'a Options, watch: Option<Watch<'a>>) -> Result<Pipeline<'a>> {
     run_from(|| {
@@ -38,8 +53,7 @@ pub fn run_again<'a>(
         let mut pipeline = Pipeline::new(words, program.clone(), options)?;
         pipeline.is_settled = is_final.to_vec();
         pipeline.context.budget.halve();
-        // The constants were uniform then too, so these passes have done what they can.
-        pipeline.context.passes.remove(Step::SUBGROUP.passes);
+        SPENT.iter().for_each(|step| pipeline.context.passes.remove(step.passes));
         Ok(pipeline)
     })
 }

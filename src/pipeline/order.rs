@@ -5,15 +5,15 @@
 use spirv::ExecutionModel;
 
 use super::{Pipeline, Step};
-use crate::analysis::{mark_invariant, mark_looped};
+use crate::analysis::mark_invariant;
 use crate::error::Result;
 use crate::options::{InterfacePart, Pass};
 use crate::passes::parameters::{self, Passing};
 use crate::passes::wave::{atomics, demote, discards, subgroup};
 use crate::passes::{
     Context, Prospect, conform, dead_globals, hoist, in_place, merge_loads, narrow, no_undef, promote,
-    select_to_phi, share, simplify, sink, specialize, strip_debug, strip_non_semantic, sweep, tables,
-    trim_members, unread, unroll, vectorize,
+    regroup, select_to_phi, share, simplify, sink, specialize, strip_debug, strip_non_semantic, sweep,
+    tables, trim_members, unread, unroll, vectorize,
 };
 
 impl Pipeline<'_> {
@@ -34,7 +34,9 @@ impl Pipeline<'_> {
         }
         mark_invariant(&mut self.program, &self.graph);
         if options.regroup_matrices {
-            mark_looped(&mut self.program, &self.graph);
+            for function in self.graph.callees_first.clone() {
+                self.run_if_on(Step::REGROUP, function, regroup::run)?;
+            }
         }
         if self.program.module.is_unlegalized {
             self.legalize()?;

@@ -31,13 +31,14 @@ steps! {
     SPECIALIZE "specialize" [],
     STRIP_NON_SEMANTIC "strip-nonsemantic" [],
     STRIP_DEBUG "strip-debug" [],
+    REGROUP "regroup-matrices" [RegroupMatrices],
     LEGALIZE "legalize" [],
     INLINE "inline" [Inline],
     PARAMETERS "dead-parameters" [DeadParameters],
     PROMOTE "promote" [SplitAggregates, Promote],
     SIMPLIFY "simplify" [
         Fold, SimplifyInteger, SimplifyLogic, SimplifyFloat, SimplifyComposite, ValueNumbering, ForwardMemory,
-        DeadBranches, DerivativeCse, Flatten, DeadStores, MergeStores, RegroupMatrices
+        DeadBranches, DerivativeCse, Flatten, DeadStores, MergeStores
     ],
     SWEEP "sweep" [DeadStores, DeadComponents, DeadCode],
     HOIST "hoist-invariants" [HoistInvariants],

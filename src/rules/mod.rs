@@ -20,7 +20,7 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 
 use crate::analysis::{Facts, Uses};
-use crate::ir::{Constant, Editor, Id, Ids, Marks, Opcode, Type, View};
+use crate::ir::{Constant, Editor, Id, Ids, Opcode, Type, View};
 use crate::options::{Pass, PassSet};
 
 pub enum Rewrite {
@@ -41,7 +41,6 @@ pub struct Setting<'a> {
     pub misses_uses: &'a Cell<bool>,
     pub passes: &'a PassSet,
     pub has_fast_math: bool,
-    pub regroups_matrices: bool,
 }
 
 struct Rewriter<'a> {
@@ -58,8 +57,7 @@ struct Rewriter<'a> {
 /// must be placed before `id`.
 #[inline]
 pub fn apply(edit: &mut Editor, setting: &Setting, id: Id, helpers: &mut Ids) -> Option<(Pass, Rewrite)> {
-    let (Setting { facts, uses, misses_uses, passes, has_fast_math, regroups_matrices }, ty) =
-        (*setting, edit.type_of(id));
+    let (Setting { facts, uses, misses_uses, passes, has_fast_math }, ty) = (*setting, edit.type_of(id));
     let mut rewriter = Rewriter { edit, facts, uses, misses_uses, id, ty, helpers };
     let attempt = |pass: Pass, rule: &dyn Fn(&mut Rewriter) -> Outcome, rewriter: &mut Rewriter| {
         Some((pass, passes.contains(pass).then(|| rule(rewriter))??))
@@ -87,8 +85,6 @@ pub fn apply(edit: &mut Editor, setting: &Setting, id: Id, helpers: &mut Ids) ->
     }
     if has_fast_math && opcode == Opcode::FAdd {
         attempt(Pass::SimplifyFloat, &|it| it.form_product(), &mut rewriter)
-    } else if regroups_matrices && opcode.is(Marks::TRANSFORMS) {
-        attempt(Pass::RegroupMatrices, &|it| it.regroup_matrices(), &mut rewriter)
     } else if opcode == Opcode::Select {
         attempt(Pass::SimplifyLogic, &|it| it.select_components(), &mut rewriter)
     } else if signature & index::bit(Opcode::Select) != 0 {

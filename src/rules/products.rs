@@ -1,37 +1,9 @@
-//! The rules about dot and matrix products. Each regroups sums, and so needs a flag.
+//! The rule that forms dot and matrix products. It regroups sums, and so needs `--fast-math`.
 
 use super::{Outcome, Rewriter};
 use crate::ir::{Id, Ids, Opcode, View};
 
 impl Rewriter<'_> {
-    /// `(A * B) * v` becomes `A * (B * v)`, and `v * (A * B)` becomes `(v * A) * B`.
-    ///
-    /// It may feed a position, so it must not ask how often the product is used, or anything else but the expression.
-    pub(super) fn regroup_matrices(&mut self) -> Outcome {
-        let View::Apply { opcode, operands: &[left, right], .. } = self.edit.view(self.id) else {
-            return None;
-        };
-        let is_on_the_left = opcode == Opcode::MatrixTimesVector;
-        let (product, vector) = if is_on_the_left { (left, right) } else { (right, left) };
-        let &[a, b] = self.edit.operands_of(product, Opcode::MatrixTimesMatrix)? else { return None };
-        let must_stay = |id| self.edit.is_precise(id) || self.edit.is_looped_invariant(id);
-        if self.facts.controls_floats || must_stay(self.id) || must_stay(product) {
-            return None;
-        }
-        // A has a column for each row of B, so the vector between the two has the type of B's columns.
-        let ty = self.edit.member_type(self.edit.type_of(b), 0)?;
-        let inner = self.helper(View::Apply {
-            opcode,
-            ty,
-            operands: &if is_on_the_left { [b, vector] } else { [vector, a] },
-        });
-        self.regroup(View::Apply {
-            opcode,
-            ty: self.ty,
-            operands: &if is_on_the_left { [a, inner] } else { [inner, b] },
-        })
-    }
-
     /// `a.x * b.x + a.y * b.y` becomes `dot(a, b)`, and `a * v.x + b * v.y` becomes `matrix(a, b) * v`.
     pub(super) fn form_product(&mut self) -> Outcome {
         let (mut terms, mut rest) = (Ids::new(), self.id);

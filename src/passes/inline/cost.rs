@@ -59,10 +59,7 @@ pub fn pays(module: &Module, context: &Context, function: &Function, calls: &Cal
     };
     let is_for_speed = context.options.goal == Goal::Speed;
     let is_hinted = is_for_speed && module.function_control(function.id).contains(FunctionControl::INLINE);
-    // Whether a position's product is seen must not depend on how often its function is called.
-    let hides_product =
-        context.options.regroup_matrices && function.body().any_inst(|id| module.is_invariant(id));
-    let is_asked = context.options.inline_all || hides_product || is_hinted && is_within(HINT_ALLOWANCE);
+    let is_asked = context.options.inline_all || is_hinted && is_within(HINT_ALLOWANCE);
     let is_worth_it = gets_copy || is_within(if is_for_speed { SPEED_ALLOWANCE } else { 0 });
     if !is_asked && !is_worth_it {
         return false;

@@ -16,7 +16,7 @@ use crate::options::Pass;
 use crate::passes::cost;
 
 /// What a branch costs, in simple operations on one component.
-const BUDGET: usize = 8;
+const BUDGET: usize = 12;
 const HINTED_BUDGET: usize = 256;
 /// A jump and its block cost two instructions, so more selects than that do not pay.
 const MAX_SELECTS_FOR_EXIT: usize = 2;

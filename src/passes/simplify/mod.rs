@@ -63,7 +63,6 @@ fn walk(
             misses_uses,
             passes: &context.passes,
             has_fast_math,
-            regroups_matrices: context.options.regroup_matrices,
         },
         dominance: Dominance::default(),
         defined_at: IdMap::new(extent),

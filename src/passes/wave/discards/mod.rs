@@ -75,9 +75,9 @@ struct Hoister<'a> {
 impl<'a> Hoister<'a> {
     /// Returns whether the region holds a discard.
     fn region(&mut self, region: &mut Region, depth: usize) -> bool {
-        let mut holders = 0;
-        for node in &mut region.nodes {
-            holders += usize::from(match node {
+        let (mut holders, mut end) = (0, 0);
+        for (position, node) in region.nodes.iter_mut().enumerate() {
+            let holds = match node {
                 Node::Inst(id) => is_discard(self.edit, *id),
                 Node::Construct(construct) => {
                     construct
@@ -88,11 +88,17 @@ impl<'a> Hoister<'a> {
                         > 0
                 }
                 Node::Debug(_) => false,
-            });
+            };
+            if holds {
+                (holders, end) = (holders + 1, position + 1);
+            }
         }
         if holders > 0 && depth <= MAX_DEPTH {
             let rounds = if holders == 1 { &ROUNDS[ROUNDS.len() - 1..] } else { &ROUNDS };
+            // Discards only move up, so what follows the last one plays no part.
+            let rest = region.nodes.split_off(end);
             rounds.iter().for_each(|&limit| self.round(region, depth, limit));
+            region.nodes.extend(rest);
         } else if holders > 0 && depth == MAX_DEPTH + 1 {
             region.for_each_inst(&mut |id| {
                 self.fates.stop(self.edit, is_discard(self.edit, id).then_some(id).as_slice(), Stop::TooDeep)

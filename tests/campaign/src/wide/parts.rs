@@ -51,6 +51,15 @@ impl Writer {
                 }
             }
         }
+        let kind = match vector.kind {
+            Kind::Signed if self.chance(30) => Kind::Unsigned,
+            Kind::Unsigned if self.chance(30) => Kind::Signed,
+            same => same,
+        };
+        if kind != vector.kind {
+            parts.iter_mut().for_each(|it| *it = self.op(Op::Bitcast, Numeric { kind, ..scalar }, &[*it]));
+        }
+        let vector = Numeric { kind, ..vector };
         let whole = self.op(Op::CompositeConstruct, vector, &parts);
         self.scope.values.push((vector, whole));
         self.publish(vector, whole);
@@ -143,7 +152,20 @@ impl Writer {
         let [rows, inner, columns] = [(); 3].map(|()| self.rng.u32(2..5));
         let factors = [self.small_matrix(rows, inner), self.small_matrix(inner, columns)];
         let ty = self.matrix_type(rows, columns);
-        let product = self.builder.emit(Op::MatrixTimesMatrix, ty, &factors);
+        let mut product = self.builder.emit(Op::MatrixTimesMatrix, ty, &factors);
+        if self.chance(40) {
+            let last = self.small_matrix(columns, columns);
+            product = self.builder.emit(Op::MatrixTimesMatrix, ty, &[product, last]);
+        }
+        if self.chance(50) {
+            let variable = self.local(ty, None);
+            self.builder.effect(Op::Store, &[variable, product]);
+            if self.chance(25) {
+                let other = self.small_matrix(rows, columns);
+                self.builder.effect(Op::Store, &[variable, other]);
+            }
+            product = self.builder.emit(Op::Load, ty, &[variable]);
+        }
         let (op, length, operands) = match self.rng.bool() {
             true => (Op::MatrixTimesVector, rows, [product, self.small_floats(columns)]),
             false => (Op::VectorTimesMatrix, columns, [self.small_floats(rows), product]),
