@@ -87,7 +87,7 @@ fn baked_numbers(input: &[u32], options: &Options) -> FxHashSet<u32> {
     let (mut named, mut numbers) = (Vec::new(), FxHashMap::default());
     for raw in binary::instructions(input).map_while(Result::ok) {
         match (Op::from_u32(raw.opcode), raw.operands) {
-            (Some(Op::Name), [id, name @ ..]) if wanted.contains(&*binary::string(name)) => named.push(*id),
+            (Some(Op::Name), [id, name @ ..]) => named.push((id, name)),
             (Some(Op::Decorate), &[id, SPEC_ID, number]) => drop(numbers.insert(id, number)),
             (Some(Op::GroupDecorate), [group, targets @ ..]) => {
                 if let Some(&number) = numbers.get(group) {
@@ -98,7 +98,9 @@ fn baked_numbers(input: &[u32], options: &Options) -> FxHashSet<u32> {
             _ => {}
         }
     }
-    let by_name = named.iter().filter_map(|id| numbers.get(id).copied());
+    let by_name = named.iter().filter_map(|(id, name)| {
+        numbers.get(id).copied().filter(|_| wanted.contains(&*binary::string(name)))
+    });
     wanted.iter().filter_map(|constant| constant.parse().ok()).chain(by_name).collect()
 }
 
