@@ -383,3 +383,20 @@ fn the_executor_catches_a_module_from_another_pipeline() {
     let row = compare(&own, &[&foreign[0].output.words, &linked[1].output.words]);
     assert_eq!(row["verdict"], "differs", "{row}");
 }
+
+#[test]
+fn a_varying_may_move_with_its_writers_but_not_gain_one() {
+    let pipeline = |location: u32, writers: &str| {
+        let varying = format!("at({location}) patch VARYING float level;");
+        let control = format!("layout(vertices = 3) out; {}", varying.replace("VARYING", "out"));
+        let evaluation = format!("layout(triangles) in; {}", varying.replace("VARYING", "in"));
+        vec![
+            vertex("", ""),
+            stage("tesc", &control, &format!("if (gl_InvocationID {writers}) level = lights[0].x;")),
+            stage("tese", &evaluation, "gl_Position = vec4(level);"),
+        ]
+    };
+    let [one, all, moved] = [pipeline(2, "== 0"), pipeline(2, "< 3"), pipeline(0, "< 3")];
+    assert_eq!(compare(&all, &slices(&moved))["verdict"], "same");
+    assert_eq!(compare(&one, &slices(&moved))["difference"]["resource"], "a varying");
+}

@@ -94,8 +94,12 @@ impl Finder<'_> {
                 self.stores += 1;
                 return Some(pointer);
             }
-            _ => {
-                for root in module.args(id).iter().copied().filter(is_local).map(|it| root_of(module, it)) {
+            view => {
+                // A copy only reads its source.
+                let count = if matches!(view, View::CopyMemory { .. }) { 1 } else { usize::MAX };
+                for root in
+                    module.args(id).iter().take(count).copied().filter(is_local).map(|it| root_of(module, it))
+                {
                     if module.is_variable(root) {
                         self.held.remove(&root);
                     } else if !matches!(module.view(root), View::Parameter) {

@@ -101,6 +101,7 @@ impl Describer<'_> {
             }
             Hazard::Descriptor(region) => (self.region(region).0, "uses a descriptor that need not be bound"),
             Hazard::Race(address) => (self.memory(address).0, "lets several invocations write one place"),
+            Hazard::VaryingRace => ("a varying".into(), "lets several invocations write one place"),
         }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use spirv::{Decoration, ExecutionModel, StorageClass};
 
 use super::code::Code;
-use super::machine::{Fate, Machine};
+use super::machine::{Fate, Hazard, Machine};
 use super::memory::Access;
 use super::number::{Scalar, fraction, mix};
 use super::types::{Form, Shape};
@@ -168,6 +168,9 @@ impl Machine<'_> {
                 },
             );
             self.record.memory.committed.retain(|&address, _| region_of(address) != variable.region);
+            let races =
+                self.record.memory.races.extract_if(|&address, _| region_of(address) == variable.region);
+            self.record.hazards.extend(races.map(|it| (Hazard::VaryingRace, it.1)));
         }
         let [vertices, own] = lists;
         if code.entry.stage == ExecutionModel::TessellationControl {

@@ -51,6 +51,8 @@ pub enum Hazard {
     Descriptor(u64),
     /// More than one lane writes to this address.
     Race(u64),
+    /// The same for any varying of a pipeline, since linking moves those.
+    VaryingRace,
 }
 
 /// An effect that the executor does not model, with all that it may read.

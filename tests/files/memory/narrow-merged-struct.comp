@@ -1,7 +1,7 @@
 #version 460
 // fires: narrow-aggregates
 // count: 1 OpPhi %uint
-// not: OpPhi %Light
+// not: Op(Phi|Load) %Light
 struct Light { uint range, power, table[2]; };
 layout(binding = 0) buffer Data { uint index, result; };
 shared Light near[2], far[2];
