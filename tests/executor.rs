@@ -376,3 +376,12 @@ fn a_method_on_a_struct_in_a_buffer_has_no_verdict_before_it_is_legalized() {
         "{row}"
     );
 }
+
+#[test]
+fn the_open_bits_of_a_nan_leave_its_neighbour_in_memory_defined() {
+    let halves = |body: &str| {
+        let data = "layout(local_size_x = 1) in; layout(binding = 0) buffer Data { float16_t real; uint16_t count; };";
+        build("comp", &format!("{data} void main() {{ real = (real - real) / (real - real); {body} }}"), &[])
+    };
+    expect_difference(halves("count = uint16_t(«1|2»);"), "count");
+}

@@ -13,9 +13,10 @@ use super::world::{Site, Space, World, region_of};
 #[derive(Clone, Copy, Default)]
 pub struct Patch {
     bits: u32,
-    /// These two have all eight bits set for each such byte.
+    /// These three have all eight bits set for each such byte.
     pub written: u32,
     undefined: u32,
+    own_nan: u32,
     marks: Marks,
     source: Source,
     /// What was written last, and where in the code.
@@ -34,6 +35,7 @@ impl Patch {
         Self {
             bits: blend(self.bits, under.bits),
             undefined: blend(self.undefined, under.undefined),
+            own_nan: blend(self.own_nan, under.own_nan),
             written: self.written | under.written,
             marks: if self.written == u32::MAX { self.marks } else { self.marks | under.marks },
             is_echo: self.is_echo && (under.is_echo || under.written & !self.written == 0),
@@ -112,12 +114,21 @@ impl Memory {
                 };
                 let undefined = if first.is_undefined() { u32::MAX } else { 0 };
                 let (bits, marks, source) = (first.bits as u32, Marks::LIVE, first.source);
-                patch = patch.over(Patch { bits, written: u32::MAX, undefined, marks, source, ..patch });
+                patch = patch.over(Patch {
+                    bits,
+                    written: u32::MAX,
+                    undefined,
+                    own_nan: 0,
+                    marks,
+                    source,
+                    ..patch
+                });
                 patch.source = source;
             }
             word.bits |= u64::from(patch.bits & mask).rotate_right(shift as u32 % 64);
             word.marks |= patch.marks;
             word.marks.set(Marks::UNDEFINED, word.is_undefined() || patch.undefined & mask != 0);
+            word.marks.set(Marks::OWN_NAN, word.is(Marks::OWN_NAN) || patch.own_nan & mask != 0);
             word.source = if shift == 0 { patch.source } else { Source::FIXED };
         }
         word.bits &= access.scalar.mask();
@@ -131,7 +142,8 @@ impl Memory {
                 bits: word.bits.rotate_left(shift as u32 % 64) as u32,
                 written: mask,
                 undefined: if word.is_undefined() { mask } else { 0 },
-                marks: word.marks - Marks::UNDEFINED,
+                own_nan: if word.is(Marks::OWN_NAN) { mask } else { 0 },
+                marks: word.marks - Marks::UNDEFINED - Marks::OWN_NAN,
                 source: word.source,
                 scalar: access.scalar,
                 site: access.site,
