@@ -189,8 +189,10 @@ impl<'a> Slots<'a> {
             start = end;
         }
         let (mut params, mut disputed) = (Ids::new(), Vec::new());
-        for (&part, values) in parts.iter().zip(table.chunks(jumps.len().max(1))) {
-            self.rows[part] = 0;
+        // Drivers allocate registers in the order of the phis. This is the one that they would have found themselves.
+        parts.sort_unstable();
+        for part in parts {
+            let values = &table[(std::mem::take(&mut self.rows[part]) - 1) * jumps.len()..][..jumps.len()];
             if values.iter().all(|&value| value == values[0]) {
                 self.set(part, values[0]);
             } else {
