@@ -124,7 +124,7 @@ impl Writer {
     fn material_step(&mut self, color: u32, depth: u32) {
         let step = self.rng.u32(..if depth < MAX_DEPTH { 40 } else { 18 });
         // The rarer steps are the ones that a legality check is about.
-        let rare = if depth < 2 { self.pick(&[15, 16, 17, 34, 38]) } else { self.pick(&[15, 16]) };
+        let rare = if depth < 2 { self.pick(&[15, 16, 17, 18, 34, 38]) } else { self.pick(&[15, 16]) };
         match if self.is_terse && self.chance(25) { rare } else { step } {
             0..=10 => {
                 let [old, lit] = [self.op(Op::Load, COLOR, &[color]), self.shade()];
@@ -146,10 +146,8 @@ impl Writer {
             15 if self.is_terse => self.atomic(),
             15 => self.statement(2),
             16..=17 => self.sense_lanes(color),
-            18..=27 => {
-                let condition = self.pixel_test(color, 0.25);
-                self.branch(condition, |this| this.discard(color));
-            }
+            18..=19 if !self.scope.is_in_branch => self.test_after_derivative(color),
+            18..=27 => self.discard_some(color),
             28..=33 => {
                 let condition = self.pixel_test(color, 0.7);
                 self.branch(condition, |this| {
@@ -162,6 +160,26 @@ impl Writer {
             36..=37 => self.material_loop(color, depth),
             _ => self.guarded_test(color),
         }
+    }
+
+    fn discard_some(&mut self, color: u32) {
+        let condition = self.pixel_test(color, 0.25);
+        self.branch(condition, |this| this.discard(color));
+    }
+
+    /// Whole quads take the branch, so the derivative is defined unless a kill moves above it.
+    fn test_after_derivative(&mut self, color: u32) {
+        let operands = [self.lane(), self.builder.uint(1)];
+        let condition = self.op(Op::INotEqual, Numeric::BOOL, &operands);
+        self.branch(condition, |this| {
+            let column = this.pixel_column();
+            let operands =
+                [this.op(Op::DPdxFine, Numeric::FLOAT, &[column]), this.op(Op::Load, COLOR, &[color]), 2];
+            let new = this.op(Op::CompositeInsert, COLOR, &operands);
+            this.builder.effect(Op::Store, &[color, new]);
+            this.discard_some(color);
+            true
+        });
     }
 
     /// Adds to the colour what a discard that moved above it would change.
@@ -202,7 +220,21 @@ impl Writer {
         self.builder.effect(Op::Switch, &[selector, merge, 0, first, 3, first, 1, second]);
         for (label, next) in [(first, self.pick(&[second, merge])), (second, merge)] {
             self.start(label);
-            self.material_steps(color, depth);
+            match self.chance(50) {
+                // These leave the colour alone, so that falling into a case needs no phi.
+                true if label == first => {
+                    let value = self.op(Op::Load, COLOR, &[color]);
+                    self.write_color(value);
+                }
+                true => {
+                    let known = self.scope.values.len();
+                    let outside = std::mem::replace(&mut self.scope.is_in_branch, true);
+                    self.discard_some(color);
+                    self.scope.is_in_branch = outside;
+                    self.scope.values.truncate(known);
+                }
+                false => self.material_steps(color, depth),
+            }
             self.builder.effect(Op::Branch, &[next]);
         }
         self.start(merge);
