@@ -385,3 +385,12 @@ fn the_open_bits_of_a_nan_leave_its_neighbour_in_memory_defined() {
     };
     expect_difference(halves("count = uint16_t(«1|2»);"), "count");
 }
+
+#[test]
+fn lanes_that_leave_early_may_do_their_atomics_last() {
+    let (odd, even) = ("u[i + 1] = atomicExchange(u[0], 1);", "u[i + 1] = atomicExchange(u[0], 2);");
+    let then = "f[i] = 1;";
+    expect_same(compute(&format!(
+        "{then} «if (i % 2 == 1) {{ {odd} return; }} {even}|if (i % 2 == 0) {{ {even} return; }} {odd}»"
+    )));
+}

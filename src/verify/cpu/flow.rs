@@ -70,12 +70,13 @@ impl Machine<'_> {
 
     /// Runs until all the lanes wait, have returned or have stopped. `is_trip` starts a trip of a loop at its header.
     fn walk(&mut self, mut position: usize, mut lanes: Lanes, mut is_trip: bool) {
-        let code = self.code;
+        let (code, mut leavers) = (self.code, Vec::new());
         while !lanes.is_empty() {
             let block = &code.blocks[position];
             if !std::mem::take(&mut is_trip) {
                 if let Some(waiting) = &mut self.flow.waiting[position] {
-                    return waiting.append(&mut lanes);
+                    waiting.append(&mut lanes);
+                    break;
                 }
                 if block.continuing != 0 {
                     (lanes, position) = (self.repeat(position, lanes), code.block(block.merge));
@@ -89,6 +90,7 @@ impl Machine<'_> {
             if is_selection {
                 position = code.block(block.merge);
                 let outer = self.flow.waiting[position].replace(Lanes::new());
+                leavers.extend(self.take_leaver(block, &mut arms));
                 self.run_arms(block, arms);
                 let arrived = std::mem::replace(&mut self.flow.waiting[position], outer);
                 lanes = self.rejoin(arrived.unwrap_or_default(), &tangles);
@@ -97,6 +99,20 @@ impl Machine<'_> {
                 arms.into_iter().for_each(|(position, lanes)| self.walk(position, lanes, false));
             }
         }
+        leavers.into_iter().rev().for_each(|(position, lanes)| self.walk(position, lanes, false));
+    }
+
+    /// An arm of an `if` that cannot come to the merge is waited for by nobody. So in the reversed order it runs
+    /// after the code that follows the merge too.
+    fn take_leaver(&self, header: &Block, arms: &mut SmallVec<[Arm; 2]>) -> Option<Arm> {
+        if !self.manner.is_reversed || self.code.insts[header.sites[2]].op == Op::Switch || arms.len() < 2 {
+            return None;
+        }
+        let merge = self.code.block(header.merge);
+        let leaves = |arm: &Arm| {
+            arm.0 != merge && (self.flow.waiting[arm.0].is_some() || self.leads_to(arm.0, &[merge]).is_none())
+        };
+        arms.iter().rposition(leaves).map(|it| arms.remove(it))
     }
 
     fn run_body(&mut self, position: usize, lanes: &mut Lanes) {
@@ -195,26 +211,26 @@ impl Machine<'_> {
 
     /// All the cases are open, so the search stays inside this one.
     fn falls_into(&mut self, case: usize, cases: &[usize]) -> Option<usize> {
-        let (code, waiting) = (self.code, &self.flow.waiting);
-        *self.flow.falls_into.entry(case).or_insert_with(|| {
-            let (mut pending, mut seen) = (vec![case], FxHashSet::from_iter([case]));
-            while let Some(position) = pending.pop() {
-                for next in code
-                    .targets(&code.insts[code.blocks[position].sites[2]])
-                    .iter()
-                    .map(|it| code.block(it.0))
-                {
-                    if seen.insert(next) {
-                        match waiting[next] {
-                            None => pending.push(next),
-                            Some(_) if cases.contains(&next) => return Some(next),
-                            Some(_) => {}
-                        }
-                    }
+        if !self.flow.falls_into.contains_key(&case) {
+            self.flow.falls_into.insert(case, self.leads_to(case, cases));
+        }
+        self.flow.falls_into[&case]
+    }
+
+    /// One of these open blocks that a path from `start` comes to before any other open block.
+    fn leads_to(&self, start: usize, wanted: &[usize]) -> Option<usize> {
+        let (code, mut pending, mut seen) = (self.code, vec![start], FxHashSet::from_iter([start]));
+        while let Some(position) = pending.pop() {
+            let targets = code.targets(&code.insts[code.blocks[position].sites[2]]);
+            for next in targets.iter().map(|it| code.block(it.0)).filter(|&it| seen.insert(it)) {
+                match self.flow.waiting[next] {
+                    None => pending.push(next),
+                    Some(_) if wanted.contains(&next) => return Some(next),
+                    Some(_) => {}
                 }
             }
-            None
-        })
+        }
+        None
     }
 
     /// Runs the terminator. The arms are in the order of their lowest lanes, which no optimizer changes.
