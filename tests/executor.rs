@@ -246,6 +246,8 @@ fn steering_finds_what_chance_does_not() {
         assert_eq!(compare(&[pair[0].clone(), pair[0].clone()])["coverage"]["share"], 1.0, "{condition}");
         expect_difference(pair, "f[");
     }
+    let skipped = "f[i + 32] = «2|3»; if (u[0] != 0x51a7c0deu) f[i + 32] = 1;";
+    expect_difference(compute(skipped), "f[");
     let constant = format!(
         "{COMPUTE} layout(constant_id = 3) const int MODE = 0; void main() {{ u[i] = 1; if (MODE == 77) u[i] = «2|3»; }}"
     );

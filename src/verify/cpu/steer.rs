@@ -48,6 +48,8 @@ pub struct Input {
 pub struct Guide {
     goals: Vec<Goal>,
     blocks: usize,
+    /// Whether to wish for skipped branches too. Such a wish hides code from the others.
+    pub wants_edges: bool,
     run: u32,
     /// Each run's input, with the wishes that it has left open. The last is the current run.
     stack: Vec<(Input, Vec<Wish>)>,
@@ -59,6 +61,7 @@ impl Guide {
         Self {
             goals: vec![Goal::default(); blocks + 3 * code.insts.len()],
             blocks,
+            wants_edges: false,
             run: 0,
             stack: Vec::new(),
         }
@@ -172,13 +175,28 @@ impl Machine<'_> {
             {
                 self.repair(end, lanes[0], self.get(selector.slot, lanes[0]), Scalar::BOOL, value, true);
             }
-            if self.record.visitors[block] == 0 && arms.iter().all(|arm| arm.0 != block) {
+            let is_taken = arms.iter().any(|arm| arm.0 == block);
+            if end.op == Op::BranchConditional {
+                self.wish_for_edge(end, lanes, (block, value), is_taken);
+            }
+            if self.record.visitors[block] == 0 && !is_taken {
                 if position == 0 && end.op == Op::Switch {
                     value = targets.iter().map(|it| it.1.wrapping_add(1)).max().unwrap_or(0)
                         & selector.scalar.mask();
                 }
                 self.wish(block, lanes, selector.scalar, |this, lane| this.get(selector.slot, lane), value);
             }
+        }
+    }
+
+    /// An `if` without an `else` has no block whose absence shows that it has never been skipped.
+    fn wish_for_edge(&mut self, end: &Inst, lanes: &[usize], (block, value): (usize, u64), is_taken: bool) {
+        let (slot, Some(guide)) = (self.code.value(end.ids[0]).slot, &mut self.guide) else { return };
+        let edge = guide.blocks + 3 * end.site as usize + CHOICES[value as usize];
+        guide.goals[edge].is_met |= is_taken;
+        // Until the block has run, it is a goal itself.
+        if guide.wants_edges && guide.goals[block].is_met {
+            self.wish(edge, lanes, Scalar::BOOL, |this, lane| this.get(slot, lane), value);
         }
     }
 

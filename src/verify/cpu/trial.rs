@@ -126,7 +126,12 @@ impl<'a> Trial<'a> {
     }
 
     fn try_seeds(&mut self) -> Result<()> {
-        for seed in self.settings.seeds.clone() {
+        let seeds = self.settings.seeds.clone();
+        // The last seed gets a second round for skipped branches, so that those take no runs from other goals.
+        for (seed, wants_edges) in
+            seeds.clone().map(|it| (it, false)).chain(seeds.last().map(|it| (it, true)))
+        {
+            self.guide.wants_edges = wants_edges;
             let (code, first_step, mut runs) = (self.sides[0].code, self.steps, 0);
             let last_step = first_step + STEPS_PER_SEED + STEPS_PER_INSTRUCTION * code.insts.len() as u64;
             let max_runs = RUNS_PER_SEED + code.blocks.len() / BLOCKS_PER_RUN;
