@@ -395,4 +395,5 @@ fn lanes_that_leave_early_may_do_their_atomics_last() {
     expect_same(compute(&format!(
         "{then} «if (i % 2 == 1) {{ {odd} return; }} {even}|if (i % 2 == 0) {{ {even} return; }} {odd}»"
     )));
+    expect_same(compute(&format!("{then} if (i % 2 == 1) {{ {odd} return; }} «else|» {{ {even} }}")));
 }

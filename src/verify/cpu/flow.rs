@@ -102,10 +102,10 @@ impl Machine<'_> {
         leavers.into_iter().rev().for_each(|(position, lanes)| self.walk(position, lanes, false));
     }
 
-    /// An arm of an `if` that cannot come to the merge is waited for by nobody. So in the reversed order it runs
-    /// after the code that follows the merge too.
+    /// An arm of an `if` that cannot come to the merge is waited for by nobody, so it may run at any later time.
     fn take_leaver(&self, header: &Block, arms: &mut SmallVec<[Arm; 2]>) -> Option<Arm> {
-        if !self.manner.is_reversed || self.code.insts[header.sites[2]].op == Op::Switch || arms.len() < 2 {
+        if !self.manner.defers_leavers || self.code.insts[header.sites[2]].op == Op::Switch || arms.len() < 2
+        {
             return None;
         }
         let merge = self.code.block(header.merge);

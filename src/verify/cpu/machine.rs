@@ -72,6 +72,8 @@ pub struct Manner {
     pub stays_apart: bool,
     /// Of two arms, the one with the lowest lane runs last.
     pub is_reversed: bool,
+    /// An arm that cannot come to its merge runs after the code that follows the merge.
+    pub defers_leavers: bool,
     pub ignores_prints: bool,
 }
 

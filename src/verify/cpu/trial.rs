@@ -241,8 +241,10 @@ impl<'a> Trial<'a> {
         self.evidence.results += evidence.results;
         self.evidence.nans += evidence.nans;
         let jittered = (1..=JITTERED_RUNS).map(|seed| Manner { jitter: Some(seed), ..manner });
-        let reversed = self.traits.has_atomics.then_some(Manner { is_reversed: true, ..manner });
-        for liberty in jittered.chain(reversed) {
+        // The order of arms shows through atomics, and through a barrier that only some lanes come to.
+        let reordered =
+            [false, true].map(|defers_leavers| Manner { is_reversed: true, defers_leavers, ..manner });
+        for liberty in jittered.chain(reordered) {
             if mismatches.is_empty() {
                 return;
             }
